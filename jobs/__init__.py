@@ -1,0 +1,1 @@
+"""The warehouse job and the `vte` command."""

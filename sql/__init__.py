@@ -1,0 +1,1 @@
+"""Migrations, source queries and the statements of the job, installed as `vte_sql`."""

@@ -1,0 +1,1 @@
+"""Radiology report text in, PE and DVT labels out."""
