@@ -1,0 +1,139 @@
+"""The Spark session: private and quiet by default, with a way to send folders to its workers."""
+
+import atexit
+import fcntl
+import hashlib
+import os
+import shutil
+import sys
+import tarfile
+import tempfile
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pyspark import SparkFiles
+from pyspark.errors import PySparkRuntimeError
+from pyspark.sql import SparkSession
+
+from jobs.errors import SettingsError, UnavailableError
+from jobs.java import find_java
+from jobs.settings import Settings
+
+LOOPBACK = "127.0.0.1"
+# Spark logs the text of a failed task's exception, and that may quote a report.
+NO_LOGS = "rootLogger.level = warn\nappender.none.type = Null\nappender.none.name = none\n"
+NO_LOGS += "rootLogger.appenderRef.none.ref = none\n"
+# The work is done in Python, so the JVM is tuned to start quickly and stay small.
+QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
+ONE_THREAD = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
+
+
+def is_local(master: str) -> bool:
+    return master.partition("[")[0] == "local"
+
+
+def spark_session(settings: Settings) -> SparkSession:
+    """The process's one session, started on first use. It stops, and its scratch folder goes, when the process ends."""
+    if session := SparkSession.getActiveSession():
+        return session
+    scratch = _claim_scratch(settings)
+    conf = _conf(settings, scratch)
+    (scratch / "log4j2.properties").write_text(NO_LOGS)
+    os.environ.update(
+        JAVA_HOME=str(find_java().write_home(scratch / "java")),
+        PYSPARK_PYTHON=settings.spark_python or sys.executable,
+        PYSPARK_DRIVER_PYTHON=sys.executable,
+        SPARK_LOCAL_IP=conf["spark.driver.bindAddress"],
+        SPARK_LOCAL_DIRS=str(scratch),
+    )
+    try:
+        session = SparkSession.builder.config(map=dict(conf)).getOrCreate()
+    except PySparkRuntimeError:
+        raise SettingsError("Spark's Java process did not start. Check JAVA_HOME and spark_conf.") from None
+    except Exception as error:  # py4j has no common base for what the JVM raises
+        raise UnavailableError(
+            f"Spark did not start on {settings.spark_master} ({type(error).__name__}). "
+            "Check that the master is up, and VTE_SPARK_MASTER and spark_conf."
+        ) from None
+    atexit.register(session.stop)
+    return session
+
+
+def _conf(settings: Settings, scratch: Path) -> dict[str, str]:
+    master, local = settings.spark_master, is_local(settings.spark_master)
+    site = {
+        name: str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in settings.spark_conf.items()
+    }
+    remote = master.startswith("spark:") and urlsplit(master).hostname not in (LOOPBACK, "localhost")
+    if remote and "spark.driver.host" not in site:
+        raise SettingsError(
+            f"Workers of {master} cannot call back to a driver that listens on loopback. "
+            'Set "spark.driver.host" in spark_conf to the address they reach this machine at.'
+        )
+    host = site.get("spark.driver.host", LOOPBACK)
+    java_options = f'"-Djava.io.tmpdir={scratch}" -Dlog4j2.configurationFile={(scratch / "log4j2.properties").as_uri()}'
+    return {
+        "spark.master": master,
+        "spark.app.name": "vte",
+        "spark.driver.host": host,
+        "spark.driver.bindAddress": host,
+        "spark.driver.defaultJavaOptions": f"{QUICK_START} {java_options}",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.warehouse.dir": (scratch / "tables").as_uri(),
+        # Alone, Spark makes its own secret, which keeps other users of the machine from its loopback ports.
+        "spark.authenticate": str(local).lower(),
+        # A cluster's shuffle files lie outside the private scratch folder.
+        "spark.io.encryption.enabled": str(not local).lower(),
+        "spark.executorEnv.HF_HUB_OFFLINE": "1",
+        **{f"spark.executorEnv.{name}": "1" for name in ONE_THREAD},
+    } | site
+
+
+def _claim_scratch(settings: Settings) -> Path:
+    """A new folder, locked for as long as this process lives. Unlocked ones were left by killed runs, and go."""
+    parent = settings.folder("scratch")
+    with (parent / "lock").open("w") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        for folder in parent.glob("spark-*"):
+            _remove_if_abandoned(folder)
+        scratch = Path(tempfile.mkdtemp(prefix="spark-", dir=parent))
+        fcntl.flock(os.open(scratch, os.O_RDONLY), fcntl.LOCK_EX)
+    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+    return scratch
+
+
+def _remove_if_abandoned(folder: Path) -> None:
+    with ExitStack() as stack, suppress(BlockingIOError, FileNotFoundError):
+        handle = os.open(folder, os.O_RDONLY)
+        stack.callback(os.close, handle)
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@dataclass(frozen=True)
+class ShippedFolder:
+    """Stands for a folder of the driver's inside a task."""
+
+    name: str  # an absolute path where the workers share the driver's disk
+
+    def path(self) -> Path:
+        return Path(self.name if Path(self.name).is_absolute() else SparkFiles.get(self.name))
+
+
+def ship_folder(spark: SparkSession, folder: Path) -> ShippedFolder:
+    """Sends a model or a vocabulary to each executor, once a session, so that a cluster needs no shared disk."""
+    context = spark.sparkContext
+    if is_local(context.master):
+        return ShippedFolder(str(folder.resolve()))
+    name = f"vte-{hashlib.sha256(bytes(folder.resolve())).hexdigest()[:16]}"
+    archive = Path(os.environ["SPARK_LOCAL_DIRS"]) / f"{name}.tar"
+    if not archive.exists():
+        with tarfile.open(archive, "w", dereference=True) as tar:
+            tar.add(folder, arcname=".", filter=lambda member: member.replace(mode=0o700))
+        context.addArchive(f"{archive.as_uri()}#{name}")
+    return ShippedFolder(name)
