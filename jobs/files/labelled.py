@@ -1,0 +1,48 @@
+"""Reads a file whose reports carry labels, as people type them."""
+
+from pathlib import Path
+from typing import Any
+
+from jobs.files.reading import REPORT_COLUMNS, Row, placed_rows, snake_case
+from vte_models.errors import VteError
+from vte_models.evaluation.columns import LABEL_VALUES
+
+_TRUE = ("true", "yes", "y", "t", "1", "1.0")
+_FALSE = ("false", "no", "n", "f", "0", "0.0")
+_BOOLEANS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
+_SPELLINGS: dict[str, dict[str, Any]] = {
+    column: _BOOLEANS if True in values else {str(value): value for value in values}
+    for column, values in LABEL_VALUES.items()
+}
+# What R, pandas and database exports write for a missing value. "none" is not among them: it is a DVT class.
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "\\n")
+
+
+def read_labelled(path: Path | str) -> list[Row]:
+    """Every row, with labels as `Labels` holds them. A row has no key for a label that it lacks."""
+    rows = [_typed(row, f"{path}: {place}") for place, row in placed_rows(Path(path), REPORT_COLUMNS)]
+    if not any(row.get(column) is not None for row in rows for column in LABEL_VALUES):
+        raise VteError(f"{path} holds no labels. Fill in a label column, such as pe_present or dvt_present.")
+    return rows
+
+
+def _typed(row: Row, place: str) -> Row:
+    row.setdefault("report_id", None)
+    row["text"] = row.get("text") or ""
+    for column in [column for column in LABEL_VALUES if column in row]:
+        word = "" if row[column] is None else snake_case(str(row[column]))
+        if word in _SPELLINGS[column]:
+            row[column] = _SPELLINGS[column][word]
+        elif word not in _MISSING:
+            allowed = ", ".join(str(value).lower() for value in LABEL_VALUES[column] if value is not None)
+            raise VteError(f"{place}: {column} must be empty or one of {allowed}.")
+        elif None in LABEL_VALUES[column]:
+            row[column] = None
+        else:
+            del row[column]
+    for kind in ("pe", "dvt"):
+        if status := row.get(f"{kind}_status"):
+            positive = status == "positive"
+            if row.setdefault(f"{kind}_present", positive) != positive:
+                raise VteError(f"{place}: {kind}_present contradicts {kind}_status. Correct one of them.")
+    return row

@@ -1,0 +1,1 @@
+"""Measures readers against labelled reports, and fits the papers' baselines."""
