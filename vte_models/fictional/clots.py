@@ -24,7 +24,7 @@ def draw_pe(draft: Draft) -> Facts:
     else:
         level = draft.pick(central=24, lobar=23, segmental=40, subsegmental=13)
     side = draft.pick(right=4, left=3, bilateral=0 if "hedged" in course else 5)
-    lobe = draft.random.choice(LOBES if side == "right" else LOBES[::2])
+    lobe = "no_lobe" if level == "central" else draft.random.choice(LOBES if side == "right" else LOBES[::2])
     return frozenset({*course, level, side, lobe, "many" if side == "bilateral" or draft.chance(0.5) else "one"})
 
 

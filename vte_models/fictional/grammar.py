@@ -67,7 +67,7 @@ class Grammar:
         for name, source in sources.items():
             shared: Facts = frozenset()
             for line in source.strip().splitlines():
-                for needs, parts in self._parse(iter(_TOKEN.findall(line))):
+                for needs, parts in self._parse(iter(_TOKEN.findall(line.replace(" <", "<")))):
                     if parts:
                         self.rules[name].alternatives.append((needs | shared, parts))
                     else:
