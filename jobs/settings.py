@@ -3,6 +3,7 @@
 import difflib
 import os
 import tomllib
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
@@ -37,6 +38,11 @@ class Settings(BaseSettings):
     spark_master: str = "local[*,3]"
     spark_python: str | None = None
     spark_conf: dict[str, str | int | float | bool] = Field(default={}, repr=False)
+    window_start: date | None = None
+    window_days: int | None = Field(default=None, ge=1, le=100_000)
+    batch_size: int | None = Field(default=None, ge=1, le=1_000_000)
+    max_withdrawn_share: float = Field(default=0.01, ge=0, le=1)
+    max_rejected_share: float = Field(default=0.05, ge=0, le=1)
 
     @classmethod
     def settings_customise_sources(
