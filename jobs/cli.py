@@ -14,6 +14,7 @@ from vte_models.errors import VteError
 
 # name: ("module:function or Typer group" under jobs.commands, its heading in the help)
 COMMANDS = {
+    "load": ("load:load", "The warehouse job"),
     "db": ("db:app", "Setting up"),
 }
 

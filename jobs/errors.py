@@ -5,6 +5,10 @@ import traceback
 from vte_models.errors import VteError
 
 
+class InputError(VteError):
+    """A file or an argument cannot be used as it is."""
+
+
 class SettingsError(VteError):
     """A setting is wrong, or something a run needs (Java, a model, a source query that works) is missing."""
 
@@ -22,7 +26,7 @@ class ConfirmationError(VteError):
 
 
 UNEXPECTED = 1
-BAD_INPUT = 3  # any other VteError; 2 is taken by a wrong command line
+BAD_INPUT = 3  # InputError and any other VteError; 2 is taken by a wrong command line
 EXIT_CODES = {SettingsError: 4, UnavailableError: 5, QualityError: 6, ConfirmationError: 7}
 
 # Faults in a login or in a statement's own words. Other messages may quote a row.

@@ -1,5 +1,9 @@
 -- The table that `vte load` fills. It stands outside schema vte, whose readers may see labels but no report text.
 -- Grain: one row a report, or an addendum that has an id of its own.
+
+-- Loads take turns.
+select pg_advisory_xact_lock(hashtext('vte_source.report'));
+
 create schema if not exists vte_source;
 
 create table if not exists vte_source.report (

@@ -1,0 +1,43 @@
+"""`vte load`: a file of reports into the embedded source table."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def load(
+    file: Annotated[Path, typer.Argument(help="CSV, JSON Lines or Parquet, with the columns report_id and text.")],
+) -> None:
+    """Put a file of reports where `vte run` will find them.
+
+    A report whose id is there already is replaced; other reports stay. Optional columns: patient_id, encounter_id,
+    exam_time, exam_name, status and addendum_to.
+    """
+    from jobs.errors import SettingsError
+    from jobs.files.reading import REPORT_COLUMNS, placed_rows
+    from jobs.load import load_reports
+    from jobs.progress import progress, say, warn
+    from jobs.settings import load_settings
+
+    settings = load_settings()
+    if settings.source_url or settings.source_query != "embedded":
+        raise SettingsError(
+            "The job reads your own source, so it would never see a loaded file. Unset VTE_SOURCE_URL and "
+            "VTE_SOURCE_QUERY, or use `vte label` to label the file without a database."
+        )
+    rows = ((f"{file}: {place}", row) for place, row in placed_rows(file, REPORT_COLUMNS))
+    with progress("Loading") as advance:
+        loaded = load_reports(settings, rows, advance)
+    if loaded.with_nul:
+        warn(
+            f"{len(loaded.with_nul):,} reports hold a NUL byte, which PostgreSQL cannot store (the first is "
+            f"{loaded.with_nul[0]}). They were loaded without text, so the run will reject them."
+        )
+    print(f"Loaded {loaded.new:,} new reports; {loaded.changed:,} changed, {loaded.unchanged:,} unchanged.")
+    if loaded.new and "patient_id" not in loaded.columns:
+        say("The file has no patient_id, so each new report counts as a patient of its own.")
+    if loaded.new and "exam_time" not in loaded.columns:
+        say("The file has no exam_time, so the new reports have none, and no date range selects them.")
+    if loaded.new or loaded.changed:
+        say("Label them with `vte run`.")

@@ -1,0 +1,84 @@
+"""Puts reports into the table that the `embedded` source query reads."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from importlib.resources import files
+from itertools import islice
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from psycopg2.extras import execute_values
+
+from jobs.connections import connect, warehouse_url
+from jobs.errors import InputError
+from jobs.settings import Settings
+
+COLUMNS = ("report_id", "patient_id", "encounter_id", "exam_time", "exam_name", "status", "addendum_to", "text")
+BATCH_ROWS = 1000
+LONGEST_ID = 500  # an index entry must fit in a third of a page
+
+
+@dataclass
+class Loaded:
+    new: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    columns: set[str] = field(default_factory=set)  # those that the reports have
+    with_nul: list[str] = field(default_factory=list)  # places whose text PostgreSQL cannot store
+
+
+def load_reports(
+    settings: Settings,
+    placed_rows: Iterable[tuple[str, Mapping[str, Any]]],
+    advance: Callable[[int], None] = lambda count: None,
+) -> Loaded:
+    """Adds or replaces reports by id, all or none. Each row comes with its place ("line 7"), for messages."""
+    loaded, zone = Loaded(), ZoneInfo(settings.source_timezone)
+    rows = (_values(place, row, zone, loaded) for place, row in placed_rows)
+    with connect(warehouse_url(settings)) as connection, connection.begin():
+        cursor = connection.connection.cursor()
+        cursor.execute(_sql("create_table"))
+        cursor.execute(_sql("create_incoming"))
+        while batch := list(islice(rows, BATCH_ROWS)):
+            execute_values(cursor, "insert into incoming values %s", batch, page_size=BATCH_ROWS)
+            advance(len(batch))
+        cursor.execute("analyze incoming")  # autovacuum never sees a temporary table
+        cursor.execute(_sql("clashing_ids"))
+        if clash := cursor.fetchone():
+            raise InputError(f"{clash[0]} and {clash[1]} differ but have the same report_id. Give each its own id.")
+        cursor.execute(_sql("merge"), {"columns": list(loaded.columns)})
+        [(loaded.new, loaded.changed, loaded.unchanged)] = cursor.fetchall()
+    return loaded
+
+
+def _values(place: str, row: Mapping[str, Any], zone: ZoneInfo, loaded: Loaded) -> tuple[Any, ...]:
+    loaded.columns.update(row.keys() & COLUMNS)
+    values: dict[str, Any] = {name: None if row.get(name) is None else str(row[name]) for name in COLUMNS}
+    if not values["report_id"] or len(values["report_id"]) > LONGEST_ID:
+        raise InputError(f"{place} needs a report_id, of at most {LONGEST_ID} characters.")
+    if "\0" in (values["text"] or ""):
+        # Dropping the byte could pass garbled text off as a report; with no text, the run rejects it.
+        values["text"] = None
+        loaded.with_nul.append(place)
+    if garbled := [name for name, value in values.items() if value and "\0" in value]:
+        raise InputError(f"{place}: {garbled[0]} holds a NUL byte. Remove it.")
+    values["exam_time"] = _exam_time(place, row.get("exam_time"), zone)
+    return (place, *values.values())
+
+
+def _exam_time(place: str, value: object, zone: ZoneInfo) -> datetime | None:
+    written = value.isoformat() if isinstance(value, date) else str(value or "").strip()
+    if not written:
+        return None
+    try:
+        # Only year-first dates are safe to read: 01/02/2024 is January in one hospital and February in the next.
+        time = datetime.fromisoformat(re.sub(r"^(\d{4})[/.](\d\d)[/.]", r"\1-\2-", written))
+    except ValueError:
+        raise InputError(f"{place}: write exam_time year first, as 2024-01-31 or 2024-01-31 14:05.") from None
+    return time if time.tzinfo else time.replace(tzinfo=zone)
+
+
+def _sql(name: str) -> str:
+    return (files("vte_sql") / "load" / f"{name}.sql").read_text(encoding="utf-8")
