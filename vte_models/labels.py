@@ -25,8 +25,10 @@ class Finding(Struct, gc=False):
     """One statement about clot. It holds offsets and vocabulary codes, never the report's own words."""
 
     part: int  # 0 for the report's text, n for its nth addendum
-    start: int  # offsets in characters into that part, as the source stores it
+    start: int  # the words that name the clot, as offsets in characters into that part as the source stores it
     end: int
+    sentence_start: int  # the sentence around them, likewise
+    sentence_end: int
     section: Section
     kind: FindingKind
     assertion: Assertion

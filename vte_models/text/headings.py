@@ -1,0 +1,81 @@
+"""Says what a label before a colon, or on a line of its own, is a heading for."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from vte_models.errors import VteError
+from vte_models.labels import Section
+from vte_models.text.net import Net
+from vte_models.wordlists import expand, read_toml, slips
+
+HEADINGS_FILE = "headings.toml"
+Opens = Literal[Section, "original"]
+
+_WORDS = re.compile(r"[a-z]+")
+_SIDE = re.compile(
+    r"(?:on )?(?:the )?(right|left|rt|lt|rle|lle|rue|lue|bilateral)"
+    r"(?: (?:side|sided|lower|upper|extremity|limb|leg|arm|neck|deep|superficial|veins?|venous|system|findings|and))*"
+)
+# Common words that are headings only when they are the whole label.
+_WHOLE_LABEL_ONLY = frozenset(
+    """exam examination study procedure order title contrast dose question problem issue key body answer overall
+    evaluation assessment description clinical cc imp original plan context background purpose correction""".split()
+)
+_BARE_STEMS = """finding result report observation description impression conclusion summary opinion comment
+    interpretation history indication clinical reason anamnesis technique method protocol comparison recommendation
+    addend amendment original assessment"""
+_LONGEST_SUBHEADING = 8
+
+
+class Heading(Struct, frozen=True):
+    opens: Opens | None  # None for a sub-heading
+    name: str
+    side: str = ""  # the label, where it names a side or a limb
+    offset: int = 0  # where in the label the heading begins, if it was run into the text before it
+
+
+class Headings:
+    """The shipped headings, and those in a site's own `headings.toml`."""
+
+    def __init__(self, site_folder: Path | None = None) -> None:
+        self._opens: dict[str, Opens] = {}
+        self._read(Path(__file__).with_name(HEADINGS_FILE))
+        shipped = set(self._opens)
+        if site_folder and (site_folder / HEADINGS_FILE).exists():
+            self._read(site_folder / HEADINGS_FILE)
+        words = {word for phrase in self._opens for word in phrase.split()}
+        self._respelt = {slip: word for word in sorted(words) if len(word) > 6 for slip in slips(word) - words}
+        key_slips = [slip for word in ("impression", "conclusion", "findings", "indication") for slip in slips(word)]
+        self.bare = Net([*(f" {stem}" for stem in [*_BARE_STEMS.split(), *key_slips]), *(set(self._opens) - shipped)])
+        self.classify = lru_cache(maxsize=4096)(self._classify)
+
+    def _read(self, path: Path) -> None:
+        for opens, patterns in read_toml(path, dict[Opens, list[str]]).items():
+            try:
+                self._opens.update((phrase, opens) for pattern in patterns for phrase in expand(pattern))
+            except ValueError as error:
+                raise VteError(f"{path}, under {opens}: {error}.") from None
+
+    def _classify(self, label: str) -> Heading | None:
+        words = [self._respelt.get(word, word) for word in _WORDS.findall(label.replace("(s)", ""))]
+        if not words:
+            return None
+        name = " ".join(words)
+        side = name if _SIDE.fullmatch(name) else ""
+        if name in self._opens:
+            return Heading(self._opens[name], name)
+        for first in range(max(1, len(words) - 4), len(words)):
+            ending = " ".join(words[first:])
+            if ending in self._opens and ending not in _WHOLE_LABEL_ONLY and words[first - 1] not in ("pe", "dvt"):
+                offset = max(label.rfind(words[first]), 0) if first > 2 or "," in label else 0
+                return Heading(self._opens[ending], ending, side, offset)
+        if "addendum" in words[:3]:  # followed by an author or a date
+            return Heading("addendum", "addendum")
+        if len(words) <= 4 and self._opens.get(words[0]) in ("history", "technique", "impression", "findings"):
+            if words[0] not in _WHOLE_LABEL_ONLY:
+                return Heading(self._opens[words[0]], name)
+        return Heading(None, name, side) if len(words) <= _LONGEST_SUBHEADING else None
