@@ -14,11 +14,13 @@ import msgspec
 
 from jobs.files.formats import format_of, is_gzipped
 from vte_models.errors import VteError
+from vte_models.labels import LABEL_COLUMNS
 
 Row = dict[str, Any]
 
 REPORT_COLUMNS = ("report_id", "text")
 _ID_COLUMNS = ("report_id", "patient_id", "encounter_id", "addendum_to")
+_RUN_TOGETHER = {name.replace("_", ""): name for name in (*_ID_COLUMNS, "exam_name", "exam_time", *LABEL_COLUMNS)}
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 50
 _BATCH_ROWS = 1000
@@ -45,6 +47,8 @@ def placed_rows(path: Path, required: Sequence[str]) -> Iterator[tuple[str, Row]
     """Each row with its place in the file ("line 7"), for messages."""
     read = {"csv": _csv_rows, "tsv": _csv_rows, "jsonl": _json_rows, "parquet": _parquet_rows}[format_of(path)]
     try:
+        if path.is_file() and not path.stat().st_size:
+            raise VteError("the file is empty. Export it again.")
         for place, row in read(path, required):
             yield place, _with_text_cells(row, place)
     except VteError as error:
@@ -61,9 +65,14 @@ def snake_case(words: str) -> str:
     return re.sub(r"[\s_-]+", "_", words.strip().lower())
 
 
+def _column(heading: str) -> str:
+    name = snake_case(heading)
+    return _RUN_TOGETHER.get(name, name)
+
+
 @lru_cache(maxsize=256)
 def _columns(headings: tuple[str, ...]) -> list[str]:
-    columns = [snake_case(heading) for heading in headings]
+    columns = [_column(heading) for heading in headings]
     for position, column in enumerate(columns, 1):
         if column and (first := columns.index(column) + 1) != position:
             raise VteError(f"columns {first} and {position} have the same heading. Rename or remove one.")
@@ -105,7 +114,7 @@ def _find_header(lines: Iterator[str], required: Sequence[str]) -> tuple[int, st
     for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
         splits = [(next(csv.reader([line], delimiter=mark, skipinitialspace=True)), mark) for mark in _DELIMITERS]
         cells, delimiter = max(splits, key=lambda split: len(split[0]))
-        found = [column for column in required if column in map(snake_case, cells)]
+        found = [column for column in required if column in map(_column, cells)]
         if len(found) == len(required):
             return number, delimiter, _columns(tuple(cells))
         best = max(best, found, key=len)

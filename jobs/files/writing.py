@@ -43,11 +43,21 @@ def private_file(path: Path) -> Iterator[IO[bytes]]:
         Path(draft).unlink(missing_ok=True)
 
 
-def write_rows(path: Path, columns: Columns, rows: Rows) -> None:
-    """Streams `rows` in the format that the name asks for. `columns` maps each name to str, bool, int or float."""
-    file_format = format_of(path)
+def check_output(path: Path, source: Path | None = None) -> None:
+    """Refuses, before any long work, a name that `write_rows` cannot write or that would destroy `source`."""
+    format_of(path)
     if is_gzipped(path):
         raise VteError(f"{path}: output is not gzipped. Drop .gz, or write .parquet, which is compressed.")
+    if not path.parent.is_dir():
+        raise VteError(f"There is no folder {path.parent}. Make it, or write somewhere else.")
+    if source and source.exists() and path.exists() and path.samefile(source):
+        raise VteError(f"Writing {path} would destroy the reports in it. Name another file.")
+
+
+def write_rows(path: Path, columns: Columns, rows: Rows) -> None:
+    """Streams `rows` in the format that the name asks for. `columns` maps each name to str, bool, int or float."""
+    check_output(path)
+    file_format = format_of(path)
     with private_file(path) as file:
         if file_format == "parquet":
             _write_parquet(file, columns, rows)

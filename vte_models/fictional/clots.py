@@ -39,6 +39,15 @@ def draw_dvt(draft: Draft, veins: tuple[str, ...], side: str) -> Facts:
     return frozenset(facts - {"leg", "arm", "proximal"} if vein in ("ivc", "svc") else facts | {side, "limb"})
 
 
+def any_artery(draft: Draft) -> Facts:
+    """Lends a sentence that reports no clot the places of one that does, so that a place alone predicts nothing."""
+    return draw_pe(draft) - {"known", "hedged", "one"}
+
+
+def any_vein(draft: Draft, veins: tuple[str, ...], side: str | None = None) -> Facts:
+    return draw_dvt(draft, veins, side or draft.pick(left=1, right=1)) - {"known", "hedged", "catheter"}
+
+
 def describe(draft: Draft, kind: str, clot: Facts, stating: Facts = frozenset()) -> None:
     """The first sentence about a clot."""
     if "hedged" in clot:

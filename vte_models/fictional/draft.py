@@ -34,6 +34,10 @@ class Draft:
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
 
+    def tempted(self, probability: float) -> bool:
+        """Whether to write a sentence that could mislead. A draft with less filler has more of them."""
+        return self.chance(probability / self.filler**0.7)
+
     def pick(self, **weights: float) -> str:
         return self.random.choices(tuple(weights), tuple(weights.values()))[0]
 

@@ -1,6 +1,17 @@
 """What each kind of exam says, in which order and how often. The words themselves are in `wording/`."""
 
-from vte_models.fictional.clots import ARM_VEINS, LEG_VEINS, SIDES, conclude, describe, describe_pe, draw_dvt, draw_pe
+from vte_models.fictional.clots import (
+    ARM_VEINS,
+    LEG_VEINS,
+    SIDES,
+    any_artery,
+    any_vein,
+    conclude,
+    describe,
+    describe_pe,
+    draw_dvt,
+    draw_pe,
+)
 from vte_models.fictional.draft import Draft
 
 _CHEST = {
@@ -26,6 +37,14 @@ def _chest_survey(draft: Draft) -> None:
             draft.routine(f"chest.{rule}", chance)
 
 
+def _earlier_clot(draft: Draft, veins: tuple[str, ...] = LEG_VEINS) -> None:
+    if draft.tempted(0.04):
+        draft.under("history")
+        draft.say(
+            *(("referral.pe", any_artery(draft)) if draft.chance(0.5) else ("referral.dvt", any_vein(draft, veins)))
+        )
+
+
 def _close(draft: Draft, positive: bool) -> None:
     draft.under("closing")
     draft.say("closing.phoned" if positive else "closing.advice", chance=0.4 if positive else 0.15)
@@ -34,6 +53,7 @@ def _close(draft: Draft, positive: bool) -> None:
 
 def ctpa(draft: Draft, prevalence: float) -> None:
     draft.open("ctpa", "ctpa", "ct")
+    _earlier_clot(draft)
     draft.under("findings", "Pulmonary arteries")
     outcome = "positive" if draft.chance(prevalence) else draft.pick(clear=83, limited=11, resolved=3, unclear=3)
     if outcome == "positive":
@@ -42,17 +62,22 @@ def ctpa(draft: Draft, prevalence: float) -> None:
     elif outcome == "clear":
         draft.say("ctpa.quality", chance=0.45)
         draft.say("pe_clear.finding")
+        if draft.tempted(0.15):
+            draft.say("pe_clear.named", any_artery(draft))
     elif outcome == "limited":
         draft.say("ctpa.poor", _LIMITED, chance=0.7)
         draft.say("pe_clear.partly", _LIMITED)
     else:
-        draft.say("pe_clear.resolved" if outcome == "resolved" else "pe_unclear.finding")
+        draft.say("pe_clear.resolved" if outcome == "resolved" else "pe_unclear.finding", any_artery(draft))
+    if draft.tempted(0.04):
+        draft.say("decoy.artery", any_artery(draft))
     draft.routine("chest.trunk", 0.6)
     draft.under("findings", "Heart")
     draft.routine("chest.heart")
     strain = frozenset({"strain" if outcome == "positive" and draft.chance(0.35) else "no_strain"})
     draft.say("ctpa.strain", strain, chance=0.75 if outcome == "positive" else 0.3)
-    draft.say("decoy.chest", chance=0.1 / draft.filler**0.7)
+    if draft.tempted(0.1):
+        draft.say("decoy.chest")
     if draft.chance(prevalence / 12):
         describe(draft, "dvt", draw_dvt(draft, _CHEST_VEINS, draft.pick(left=1, right=1)))
     _chest_survey(draft)
@@ -78,6 +103,7 @@ def ctpa(draft: Draft, prevalence: float) -> None:
 def _duplex(draft: Draft, prevalence: float, limb: str, veins: tuple[str, ...]) -> None:
     examined = draft.pick(left=4, right=4, bilateral=3)
     draft.open("venous_ultrasound", "duplex", "sono", f"{limb}_exam", f"{examined}_exam")
+    _earlier_clot(draft, veins)
     sides = ("right", "left") if examined == "bilateral" else (examined,)
     outcome = "positive" if draft.chance(prevalence) else draft.pick(clear=86, limited=10, resolved=2, unclear=2)
     affected = draft.pick(left=4, right=4, bilateral=1) if examined == "bilateral" else examined
@@ -96,6 +122,8 @@ def _duplex(draft: Draft, prevalence: float, limb: str, veins: tuple[str, ...]) 
             draft.say("dvt_clear.partly", here | _LIMITED)
         else:
             draft.say("dvt_clear.resolved" if outcome == "resolved" and affected == side else "dvt_clear.finding", here)
+            if draft.tempted(0.15):
+                draft.say("dvt_clear.named", any_vein(draft, veins, side))
             draft.say("dvt_clear.flow", here, chance=0.85 * draft.filler)
             draft.say("dvt_clear.lesser_veins", here, chance=0.7 * draft.filler / len(sides))
     draft.under("findings")
@@ -104,7 +132,8 @@ def _duplex(draft: Draft, prevalence: float, limb: str, veins: tuple[str, ...]) 
         draft.say("superficial.finding", superficial)
     else:
         draft.routine("duplex.superficial_veins", 0.5)
-    draft.say("decoy.limb", chance=0.06 / draft.filler**0.7)
+    if draft.tempted(0.06):
+        draft.say("decoy.limb")
     draft.routine("duplex.other", 0.65)
     draft.under("impression")
     if outcome == "positive":
@@ -155,8 +184,12 @@ def other_ct(draft: Draft, prevalence: float) -> None:
     if draft.chance(prevalence * 0.7):
         dvt = draw_dvt(draft, _CT_VEINS + _CHEST_VEINS, draft.pick(left=5, right=4, bilateral=1))
         describe(draft, "dvt", dvt)
+        if dvt >= {"acute", "first", "sure", "leg"} and draft.chance(0.3):
+            describe(draft, "dvt", dvt & SIDES | {"acute", "first", "sure", "arm", "limb", "subclavian"})
     else:
-        draft.say("dvt_clear.on_ct", chance=0.2)
+        draft.say("dvt_clear.on_ct", chance=0.15)
+        if draft.tempted(0.1):
+            draft.say(draft.random.choice(("dvt_clear.named", "decoy.vein")), any_vein(draft, _CT_VEINS + _CHEST_VEINS))
     draft.under("impression")
     draft.routine("body_ct.summary")
     for kind, clot in (("pe", pe), ("dvt", dvt)):
@@ -180,11 +213,13 @@ def caption(draft: Draft, prevalence: float) -> None:
     """The legend of a figure: a sentence or two, with no exam name."""
     topic = draft.pick(pe=1, dvt=1)
     draft.assume("ct" if topic == "pe" or draft.chance(0.45) else "sono")
+    veins = LEG_VEINS + ARM_VEINS[:4] + (("ivc", "ivc", "iliac", "svc") if draft.holds("ct") else ())
     if not draft.chance(prevalence):
-        draft.say(draft.random.choice(("decoy", "decoy", "decoy", "decoy", f"{topic}_clear")) + ".caption")
+        place, vessel = (any_artery(draft), "artery") if topic == "pe" else (any_vein(draft, veins), "vein")
+        rules = ("decoy.caption", f"decoy.{vessel}_caption", f"{topic}_clear.caption")
+        draft.say(draft.random.choices(rules, (6, 2, 2))[0], place)
     elif topic == "pe":
         draft.say("pe.caption", draw_pe(draft) - {"hedged", "known"})
     else:
-        veins = LEG_VEINS + ARM_VEINS[:4] + (("ivc", "ivc", "iliac", "svc") if draft.holds("ct") else ())
         draft.say("dvt.caption", draw_dvt(draft, veins, draft.pick(left=5, right=4, bilateral=1)) - {"hedged", "known"})
     draft.say("caption_tail", chance=0.3)

@@ -86,7 +86,8 @@ def _report(random: Random, mix: Mix, prevalence: float, evidence: bool) -> dict
     voice = style.voice | {"headed"} if style.headings.get("history") else style.voice
     draft = Draft(_grammar(), random, voice, mix.filler, has_impression=random.random() < style.impression)
     write(draft, prevalence)
-    draft.lines = [line for line in draft.lines if line.section in style.headings]
+    order = {section: position for position, section in enumerate(style.headings)}
+    draft.lines = sorted((line for line in draft.lines if line.section in order), key=lambda line: order[line.section])
     text, starts = lay_out(draft.lines, style)
     report = {"exam_name": draft.exam_name, "text": text} | report_labels(draft)
     if write is exams.caption:

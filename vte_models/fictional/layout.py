@@ -11,7 +11,7 @@ from vte_models.fictional.draft import Line
 
 class Style(msgspec.Struct, forbid_unknown_fields=True):
     weight: float
-    headings: dict[str, str]  # a section that is missing here is left out; "" writes it with no heading
+    headings: dict[str, str]  # the sections to write, in order; "" writes one with no heading
     voice: frozenset[str] = frozenset()  # facts that unlock wordings, such as "translated"
     impression: float = 1.0  # the share of reports that have one
     after_heading: str = ": "
