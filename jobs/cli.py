@@ -14,6 +14,10 @@ from vte_models.errors import VteError
 
 # name: ("module:function or Typer group" under jobs.commands, its heading in the help)
 COMMANDS = {
+    "run": ("run:run", "The warehouse job"),
+    "backfill": ("backfill:backfill", "The warehouse job"),
+    "status": ("status:status", "The warehouse job"),
+    "stage": ("stage:app", "The warehouse job"),
     "load": ("load:load", "The warehouse job"),
     "db": ("db:app", "Setting up"),
 }

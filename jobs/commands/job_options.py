@@ -1,0 +1,22 @@
+"""The options that `vte run`, `vte backfill` and `vte stage plan` share."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_DAY = ["%Y-%m-%d"]
+
+RulesOnly = Annotated[bool, typer.Option("--rules-only", help="Use the rules alone: no model, and far quicker.")]
+FirstDay = Annotated[
+    datetime | None, typer.Option("--from", formats=_DAY, metavar="YYYY-MM-DD", help="The first day of exams to take.")
+]
+LastDay = Annotated[
+    datetime | None, typer.Option("--to", formats=_DAY, metavar="YYYY-MM-DD", help="The last day of exams to take.")
+]
+Cohort = Annotated[Path | None, typer.Option(help="A file with a column patient_id: take only these patients.")]
+ConfirmWithdrawals = Annotated[
+    bool, typer.Option("--confirm-withdrawals", help="Withdraw all that the source lacks, however much that is.")
+]
+AcceptRejects = Annotated[bool, typer.Option("--accept-rejects", help="Publish in spite of a surge of new rejects.")]

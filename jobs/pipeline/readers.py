@@ -1,0 +1,39 @@
+"""The labeller inside a Spark worker: built once a process, from the rules and the model that the run pinned."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from jobs.errors import SettingsError
+from jobs.spark import ShippedFolder
+from vte_models import Labeller
+
+
+@dataclass(frozen=True)
+class LabellerSpec:
+    rules_version: str
+    vocabulary: ShippedFolder | None
+    model: ShippedFolder | None
+    secret: bytes  # lets this run's workers, and nobody else, use the processes that hold the GPUs
+
+
+@lru_cache(maxsize=1)
+def worker_labeller(spec: LabellerSpec) -> Labeller:
+    vocabulary = spec.vocabulary and spec.vocabulary.path()
+    if spec.model is None:
+        labeller = Labeller(vocabulary)
+    else:
+        from jobs.pipeline.gpu import SharedPredictor
+        from vte_models.neural.devices import gpu_count
+
+        folder = spec.model.path()
+        if devices := [f"cuda:{number}" for number in range(gpu_count())]:
+            labeller = Labeller.load(folder, vocabulary, predictor=SharedPredictor(folder, devices, spec.secret))
+        else:
+            # Spark runs a worker on each core, so more threads would only fight each other.
+            labeller = Labeller.load(folder, vocabulary, device="cpu", threads=1)
+    if labeller.rules_version != spec.rules_version:
+        raise SettingsError(
+            f"The run was planned with rules {spec.rules_version}, but a Spark worker has {labeller.rules_version}. "
+            "Install the same release everywhere, and plan a new run after changing the vocabulary."
+        )
+    return labeller

@@ -1,0 +1,63 @@
+"""Finds out whether the source query runs, and what it calls its columns, without reading a row."""
+
+from sqlalchemy.exc import DBAPIError
+
+from jobs.connections import connect, describe, source_sql, source_url
+from jobs.errors import SettingsError
+from jobs.settings import Settings
+from jobs.source.portable import PortableSource
+from jobs.source.postgres import PostgresSource
+from jobs.source.query import parse_query
+from jobs.source.reader import Source
+from jobs.source.rows import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, digest
+
+_BYTEA = 17  # PostgreSQL's number for the type
+
+
+def open_source(settings: Settings) -> Source:
+    url = source_url(settings)
+    backend = url.get_backend_name()
+    query = parse_query(source_sql(settings), backend)
+    with connect(url) as connection:
+        try:
+            probe = f"{query.select('*')} WHERE 1 = 0"
+            description = connection.exec_driver_sql(
+                probe, execution_options={"no_parameters": True}
+            ).cursor.description
+        except DBAPIError as error:
+            cure = "Mend the query, or check VTE_SOURCE_QUERY and VTE_SOURCE_URL."
+            if settings.source_query == "embedded":
+                cure = "Put reports there with `vte load FILE`, or set VTE_SOURCE_QUERY to read your own tables."
+            cause = str(error.orig).strip().partition("\n")[0]  # no row was read, so it cannot quote one
+            raise SettingsError(f"The source query {settings.source_query} failed: {cause}. {cure}") from None
+        quote = connection.dialect.identifier_preparer.quote_identifier
+
+    types = {column[0]: column[1] for column in description}
+    spelling = _match_columns([column[0] for column in description])
+    if backend == "postgresql" and url.get_driver_name() == "psycopg2":
+        kind: type[Source] = PostgresSource
+    else:
+        kind = PortableSource
+    return kind(
+        url=url,
+        query=query,
+        columns={name: quote(theirs) for name, theirs in spelling.items()},
+        binary_text=types[spelling["text"]] == _BYTEA,
+        timezone=settings.source_timezone,
+        identity=digest(query.prefix, query.body, describe(url) if settings.source_url else None),
+    )
+
+
+def _match_columns(returned: list[str]) -> dict[str, str]:
+    spelling: dict[str, str] = {}
+    for theirs in returned:
+        name = theirs.lower()
+        if name in spelling:
+            raise SettingsError(f"The source query returns two columns named {name}. Leave one of them out.")
+        if name in REQUIRED_COLUMNS + OPTIONAL_COLUMNS:
+            spelling[name] = theirs
+    if missing := [name for name in REQUIRED_COLUMNS if name not in spelling]:
+        raise SettingsError(
+            f"The source query lacks {', '.join(missing)}; it returns {', '.join(returned)}. Name its columns with AS."
+        )
+    return spelling

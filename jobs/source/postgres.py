@@ -1,0 +1,61 @@
+"""A source in PostgreSQL, which tidies and hashes its rows in place, so that a scan moves no text."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, Any
+
+from sqlalchemy import Connection
+
+from jobs.source.reader import Source
+from jobs.source.rows import LONGEST_ID, SCAN_FIELDS, SourceRow, as_text
+from vte_models.text import MAX_CHARACTERS
+
+
+class PostgresSource(Source):
+    ids_at_once = 10_000
+
+    def write_scan(self, file: IO[bytes]) -> None:
+        with self._reading() as connection:
+            cursor = connection.connection.cursor()
+            cursor.copy_expert(f"COPY ({self._select(SCAN_FIELDS)}) TO STDOUT (FORMAT csv, ENCODING utf8)", file)
+
+    def _select_rows(self) -> str:
+        return self._select(SourceRow._fields)
+
+    def _row(self, values: Sequence[Any]) -> SourceRow:
+        return SourceRow._make((*values[:-1], as_text(values[-1])) if self.binary_text else values)
+
+    def _select(self, fields: Sequence[str]) -> str:
+        def text(name: str) -> str:
+            return f"{self._column(name)}::text"
+
+        def identifier(name: str) -> str:
+            return f"CASE WHEN btrim({text(name)}) <> '' AND length({text(name)}) <= {LONGEST_ID} THEN {text(name)} END"
+
+        exam_time = f"({self._column('exam_time')}::timestamptz AT TIME ZONE 'UTC')::text"
+        hashed = [
+            exam_time,
+            *map(text, ("patient_id", "addendum_to", "status", "encounter_id", "exam_name")),
+            f"coalesce({text('fingerprint')}, {text('text')})",
+        ]
+        body = self._column("text") if self.binary_text else f"coalesce({text('text')}, '')"
+        expressions = {
+            "fingerprint": "md5(concat({}))".format(", '\x1f', ".join(hashed)),
+            "exam_time": exam_time,
+            "status": f"nullif(lower(btrim({text('status')})), '')",
+            "exam_name": f"nullif({text('exam_name')}, '')",
+            # A huge text is cut, but to a length that the labeller still refuses, at four bytes a character.
+            "text": f"CASE WHEN octet_length({body}) > {4 * MAX_CHARACTERS} "
+            f"THEN substr({body}, 1, {4 * MAX_CHARACTERS + 4}) ELSE {body} END",
+        }
+        return self.query.select(", ".join(expressions.get(field) or identifier(field) for field in fields))
+
+    @contextmanager
+    def _reading(self) -> Iterator[Connection]:
+        with super()._reading() as connection:
+            # Times with no zone are read in the session's zone.
+            connection.exec_driver_sql(
+                "SET TRANSACTION READ ONLY; SET LOCAL TimeZone = %s; SET LOCAL DateStyle = ISO; SET LOCAL jit = off",
+                (self.timezone,),
+            )
+            yield connection

@@ -1,0 +1,84 @@
+"""What the job asks of any source: a scan of ids and fingerprints, and the text of chosen reports."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO, Any, ClassVar
+
+import psycopg2
+from sqlalchemy import URL, Connection
+from sqlalchemy.exc import DBAPIError
+
+from jobs.connections import connect, describe
+from jobs.errors import SettingsError, UnavailableError, database_cause, is_connection_lost
+from jobs.source.query import SiteQuery
+from jobs.source.rows import SourceRow
+
+_PLACEHOLDERS = {"qmark": "?", "format": "%s", "pyformat": "%s", "named": ":{}", "numeric": ":{}"}
+
+
+@dataclass(frozen=True)
+class Source(ABC):
+    """Holds no connection, so that it can be sent to Spark's workers."""
+
+    url: URL
+    query: SiteQuery
+    columns: dict[str, str]  # our name for a column -> the site's spelling of it, quoted
+    binary_text: bool
+    timezone: str
+    identity: str  # changes with the query, or the database that it reads
+
+    ids_at_once: ClassVar[int]
+
+    @abstractmethod
+    def write_scan(self, file: IO[bytes]) -> None:
+        """Writes SCAN_FIELDS for every row of the source, as CSV in UTF-8."""
+
+    @abstractmethod
+    def _select_rows(self) -> str:
+        """A query whose results `_row` takes."""
+
+    @abstractmethod
+    def _row(self, values: Sequence[Any]) -> SourceRow: ...
+
+    def fetch(self, report_ids: Sequence[str]) -> list[SourceRow]:
+        """The rows that now have these ids. A database that ignores case may add rows with ids much like them."""
+        rows: list[SourceRow] = []
+        with self._reading() as connection:
+            mark = _PLACEHOLDERS[connection.dialect.paramstyle]
+            select = self._select_rows().replace("%", "%%") if mark == "%s" else self._select_rows()
+            for start in range(0, len(report_ids), self.ids_at_once):
+                ids = tuple(report_ids[start : start + self.ids_at_once])
+                marks = ", ".join(map(mark.format, range(1, len(ids) + 1)))
+                found = connection.exec_driver_sql(f"{select} WHERE {self._column('report_id')} IN ({marks})", ids)
+                rows += map(self._row, found.all())
+        return rows
+
+    def sample(self, count: int) -> list[SourceRow]:
+        with self._reading() as connection:
+            return [self._row(values) for values in islice(self._stream(connection, self._select_rows()), count)]
+
+    def _column(self, name: str) -> str:
+        return f"site.{self.columns[name]}" if name in self.columns else "NULL"
+
+    def _stream(self, connection: Connection, select: str) -> Iterator[Sequence[Any]]:
+        options = {"no_parameters": True, "stream_results": True}
+        with connection.exec_driver_sql(select, execution_options=options) as result:
+            yield from result
+
+    @contextmanager
+    def _reading(self) -> Iterator[Connection]:
+        """A transaction that is never committed. A driver's own message is withheld, since it may quote a row."""
+        try:
+            with connect(self.url) as connection:
+                yield connection
+        except (DBAPIError, psycopg2.Error) as error:
+            cause = database_cause(error)
+            if is_connection_lost(error) or getattr(error, "connection_invalidated", False):
+                raise UnavailableError(f"Lost the source {describe(self.url)}: {cause}. Run again later.") from None
+            raise SettingsError(
+                f"The source query failed while reading rows: {cause}. Run it by hand to see the full message, "
+                "and check that exam_time is a date or a time in every row."
+            ) from None

@@ -1,0 +1,1 @@
+"""Schema `vte`: its migrations, its ledger of runs, and the SQL that the job sends it."""

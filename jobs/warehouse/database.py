@@ -1,0 +1,65 @@
+"""Connections to the warehouse, its locks, and the statements under `sql/`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from sqlalchemy import URL, Connection, CursorResult, text
+
+from jobs.connections import connect
+from vte_models.labels import LABEL_COLUMNS
+
+METADATA_COLUMNS = ("patient_id", "encounter_id", "exam_time", "exam_name", "report_status")
+# Every new model shifts the probabilities a little, which is no change of label.
+COMPARED_LABELS = tuple(column for column in LABEL_COLUMNS if not column.endswith("_probability"))
+
+# Advisory locks are shared with every other program in the database, so ours carry a prefix: "vte" and a digit.
+WRITE_LOCK = 0x76746530
+RUN_LOCKS = 0x76746531
+
+_SESSION = """
+    SET TimeZone = UTC; SET DateStyle = ISO; SET client_encoding = UTF8;
+    SET default_transaction_isolation = 'read committed';
+    SET work_mem = '48MB'; SET random_page_cost = 1.1; SET jit = off; SET max_parallel_workers_per_gather = 0
+"""
+
+
+def _listed(columns: Iterable[str], table: str = "") -> str:
+    return ", ".join(f"{table}.{column}" if table else column for column in columns)
+
+
+_COLUMN_LISTS = {
+    "label_columns": _listed(LABEL_COLUMNS),
+    "compared_labels": _listed(COMPARED_LABELS),
+    "published_labels": _listed(COMPARED_LABELS, "published"),
+    "staged_labels": _listed(COMPARED_LABELS, "staged"),
+    "metadata": _listed(METADATA_COLUMNS),
+    "published_metadata": _listed(METADATA_COLUMNS, "published"),
+    "staged_metadata": _listed(METADATA_COLUMNS, "staged"),
+}
+
+
+def open_warehouse(url: URL) -> Connection:
+    connection = connect(url)
+    connection.exec_driver_sql(_SESSION)
+    connection.commit()
+    return connection
+
+
+def take_write_lock(connection: Connection) -> None:
+    """Writers take turns, in the order they asked. The lock ends with the transaction, however that ends."""
+    connection.execute(text("SELECT pg_advisory_xact_lock(:key, 0)"), {"key": WRITE_LOCK})
+
+
+def execute(connection: Connection, name: str, pieces: Mapping[str, str] = {}, **values: Any) -> CursorResult[Any]:
+    """Runs `sql/<name>.sql`. A `:word` there is a piece of our own SQL, such as a table's name, or else a value."""
+    pieces = _COLUMN_LISTS | dict(pieces)
+    sql = re.sub(r"(?<![:\w]):(\w+)", lambda match: pieces.get(match[1], match[0]), _read(name))
+    return connection.execute(text(sql), values)
+
+
+@cache
+def _read(name: str) -> str:
+    return (files("vte_sql") / f"{name}.sql").read_text(encoding="utf-8")

@@ -1,0 +1,5 @@
+-- The runs still at work on a scan of the same source that ended before this run began.
+SELECT earlier.run_id
+FROM vte.run AS earlier
+INNER JOIN vte.run AS this ON earlier.source_hash = this.source_hash AND earlier.scanned_at < this.started_at
+WHERE this.run_id = :run_id AND earlier.status = 'running' AND earlier.kind <> 'preview';
