@@ -1,0 +1,154 @@
+"""Words to terms, as NILE does it: longest match over a trie, then prefix and suffix sharing within lists."""
+
+import string
+from typing import Any
+
+from vte_models.rules.vocabulary import Term, Vocabulary, make_term
+from vte_models.wordlists import slips
+
+_KEPT = (string.ascii_lowercase + string.digits + ",;:?=").encode()
+_WORDS_AND_MARKS = bytes(byte if byte in _KEPT else 32 for byte in range(256))
+_LIST_JOINTS = frozenset({"comma", "and", "or"})
+_OFTEN_MISSPELT = """pulmonary embolism embolus thrombus thrombosis thromboembolism popliteal femoral segmental
+    subsegmental evidence compressible noncompressible saphenous subclavian peroneal gastrocnemius""".split()
+_RUN_INTO_NO = "evidence acute definite pulmonary deep dvt filling thrombus embolus emboli sign signs".split()
+
+# Stands for a run of words that the dictionary lacks.
+UNKNOWN = make_term("unknown", "unknown", "")
+
+# Two terms that mean something else together: (first role, second role or role.code) -> role.code.
+_COMPOUNDS = {
+    ("not", "seen"): "not_seen.not_seen",
+    ("not", "shows"): "not_seen.not_seen",
+    ("not", "exclude"): "cannot_exclude.cannot_exclude",
+    ("not", "assess"): "unassessed.unassessed",
+    ("poorly", "assess"): "unassessed.unassessed",
+    ("poorly", "seen"): "unassessed.unassessed",
+    ("partly", "assess"): "unassessed.unassessed",
+    ("poorly", "clear.opacified"): "unassessed.unassessed",
+    ("partly", "clear.opacified"): "unassessed.unassessed",
+    ("not", "extend"): "landmark.landmark",
+    ("not", "in"): "landmark.landmark",
+    ("no", "extend"): "landmark.landmark",
+    ("no", "in"): "landmark.landmark",
+    ("with", "extend"): "extend.extend",
+    ("with", "in"): "extend.extend",
+    ("no", "change"): "time.known",
+    ("not", "change"): "time.known",
+    ("not", "resolved"): "time.known",
+    ("no", "resolved"): "time.known",
+    ("partly", "resolved"): "time.known",
+    ("prior", "seen"): "time.already",
+    ("seen", "prior"): "time.already",
+    ("prior", "test"): "prior.study",
+    ("test", "for"): "query.query",
+    ("assess", "for"): "query.query",
+    ("assess", "of"): "query.assessment",
+    ("hedge", "link"): "hedge.hedge",
+    ("not", "link"): "no.no",
+    ("not", "hedge"): "no.no",
+    **{(cue, "clear.compressible"): "sign.noncompressible" for cue in ("not", "no", "partly", "poorly", "absent")},
+    **{(cue, f"clear.{code}"): "sign.no_flow" for cue in ("not", "no", "absent") for code in ("flow", "opacified")},
+    **{(cue, "clear.patent"): "sign.occlusion" for cue in ("not", "no", "partly")},
+}
+_OPENS_COMPOUND = frozenset(first for first, _ in _COMPOUNDS)
+
+
+class Matcher:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._terms = vocabulary.terms
+        # Each node is [term or None, children or None]; lists index faster than any class.
+        self._trie: dict[str, list[Any]] = {}
+        for words, term in vocabulary.terms.items():
+            node: list[Any] = [None, self._trie]
+            for word in words:
+                node[1] = node[1] if node[1] is not None else {}
+                node = node[1].setdefault(word, [None, None])
+            node[0] = term
+        known = {word for words in vocabulary.terms for word in words}
+        self.respellings = {slip: [word] for word in _OFTEN_MISSPELT for slip in slips(word) - known}
+        self.respellings |= {f"no{word}": ["no", word] for word in _RUN_INTO_NO}
+        self._misspelt = frozenset(self.respellings)
+        self._compounds: dict[tuple[Term, Term], Term | None] = {}
+
+    def match(self, lower: str) -> list[Term]:
+        text = lower.encode().translate(_WORDS_AND_MARKS).decode().replace(",", " , ").replace(":", " : ")
+        if ";" in text or "?" in text or "=" in text:
+            text = text.replace(";", " ; ").replace("=", " = ").replace("?", " ? ")
+        words = text.split()
+        if not self._misspelt.isdisjoint(words):
+            words = [right for word in words for right in self.respellings.get(word, (word,))]
+        words.append("")  # in no phrase, so a match always ends before the list does
+
+        terms: list[Term] = []
+        first, last, shares, resume = self._trie.get, UNKNOWN, False, 0
+        for index, word in enumerate(words):
+            if index < resume:
+                continue
+            node = first(word)
+            term = None
+            if node:
+                term, children = node
+                while children and (node := children.get(words[index := index + 1])):
+                    children = node[1]
+                    if node[0]:
+                        term, resume = node[0], index + 1
+            if term is None:
+                if last is not UNKNOWN and word:
+                    terms.append(last := UNKNOWN)
+                continue
+            role = term.role
+            if role == "filler":
+                continue
+            if last.role in _OPENS_COMPOUND:
+                if compound := self._compound(last, term):
+                    terms[-1] = last = compound
+                    continue
+                if role == "comparison" and last.role == "no":  # "no interval change"
+                    continue
+            if role in _LIST_JOINTS and (last.kind == "place" or last.role == "beginning"):
+                shares = True
+            terms.append(last := term)
+        if shares:
+            self._share(terms)
+        return terms
+
+    def knows(self, heading: str) -> bool:
+        return any(word in self._trie for word in heading.split())
+
+    def _compound(self, first: Term, second: Term) -> Term | None:
+        pair = first, second
+        if pair not in self._compounds:
+            result = _COMPOUNDS.get((first.role, second.role)) or _COMPOUNDS.get(
+                (first.role, f"{second.role}.{second.code}")
+            )
+            role, _, code = (result or "").partition(".")
+            self._compounds[pair] = make_term(role, code, f"{first.phrase} {second.phrase}") if result else None
+        return self._compounds[pair]
+
+    def _share(self, terms: list[Term]) -> None:
+        """An item of a list borrows its neighbour's ending, or its beginning, if that makes a known phrase."""
+        later: Term | None = None
+        joined = False
+        for index in range(len(terms) - 1, -1, -1):
+            term = terms[index]
+            role = term.role
+            if role in _LIST_JOINTS:
+                joined = True
+            elif term.bare or role == "beginning":
+                if later and joined:
+                    terms[index] = term = self._borrow_ending(term, later)
+                later, joined = term, False
+            elif term.kind == "place" and role != "side":
+                if later and joined and later.role in ("vein", "artery") and len(term.words) > 1:
+                    # "the subclavian artery and vein"
+                    terms[terms.index(later, index + 1)] = self._terms.get(term.words[:-1] + later.words, later)
+                later, joined = term, False
+            elif term.kind == "head":
+                later = None
+
+    def _borrow_ending(self, term: Term, later: Term) -> Term:
+        for start in range(1, len(later.words)):
+            if found := self._terms.get(term.words + later.words[start:]):
+                return found
+        return term

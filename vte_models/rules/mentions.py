@@ -1,0 +1,174 @@
+"""Turns settled statements into mentions: what kind of clot, asserted how, and how much it counts."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from vte_models.labels import Assertion, FindingKind
+from vte_models.rules.exam import Exam
+from vte_models.rules.sites import NOWHERE, Where
+from vte_models.rules.statements import Statement
+from vte_models.text import Sentence
+
+# "firm" settles a status; "weak" does so only where nothing speaks against it; "detail" never does.
+Weight = Literal["firm", "weak", "detail"]
+
+_ASSERTIONS: dict[str, Assertion] = {
+    "": "present",
+    "possible": "possible",
+    "absent": "absent",
+    "resolved": "resolved",
+    "not_assessed": "not_assessed",
+    "not_excluded": "not_assessed",
+    "historical": "historical",
+}
+_NAMED_KINDS: dict[str, FindingKind] = {"pe": "pe", "chronic_pe": "pe", "dvt": "dvt", "superficial": "superficial"}
+EXAM_KINDS: dict[str, FindingKind] = {"ctpa": "pe", "vq": "pe", "venous_ultrasound": "dvt"}
+_VTE: tuple[FindingKind, ...] = ("pe", "dvt")
+
+
+class Mention(Struct, gc=False):
+    sentence: Sentence
+    statement: Statement
+    kind: FindingKind
+    assertion: Assertion
+    weight: Weight
+    rule: str
+    where: Where
+
+    @property
+    def affirms(self) -> bool:
+        return self.assertion == "present" or self.assertion == "possible"
+
+
+def mentions_of(sentence: Sentence, statement: Statement, where: Where, exam: Exam) -> list[Mention]:
+    head, state = statement.head, statement.state
+    if state == "query":
+        return []
+    assertion, role = _ASSERTIONS[state], head.role
+    weight: Weight = "firm"
+    if role == "clot":
+        kinds, rule = _clot_kinds(statement, where, exam), "named_clot"
+        if head.code == "defect":
+            rule = "filling_defect"
+    elif role == "clear":
+        kinds, rule, assertion = _cleared_kinds(statement, where, exam), "normal_vessel", "absent"
+    elif role == "sign":
+        (kinds, weight), rule = _sign_kinds(statement, where, exam), head.code
+    elif role == "mimic":
+        kinds, rule = ["not_vte"], f"not_thrombotic_{head.code}"
+    elif role == "probability":
+        if exam.type != "vq" and not exam.says("perfusion", "scinti") or state:
+            return []
+        kinds, rule = ["pe"], f"vq_{head.code}_probability"
+        assertion = "present" if head.code == "high" else "absent" if head.code == "low" else "not_assessed"
+    elif role == "limit":
+        if head.code != "nondiagnostic" or state == "absent":
+            return []
+        kinds, rule, assertion = _assessed_kinds(where, exam), "nondiagnostic", "not_assessed"
+    elif head.kind == "two_way" and "spent" not in statement.marks:
+        kinds, rule, assertion = _trailing(statement, where, exam)
+    else:
+        return []
+    return [Mention(sentence, statement, kind, assertion, weight, rule, where) for kind in kinds]
+
+
+def _clot_kinds(statement: Statement, where: Where, exam: Exam) -> list[FindingKind]:
+    head, sites = statement.head, where.sites
+    if named := _NAMED_KINDS.get(head.code):
+        if head.words in (("pe",), ("pes",), ("svt",), ("tep",), ("lae",)) and not _abbreviation_holds(
+            statement, where, exam
+        ):
+            return []
+        if named == "dvt" and "dvt" not in sites and ("other_vein" in sites or exam.says("sagittal sinus")):
+            return ["other_vein"]
+        if named != "pe" and len(sites) > 1:
+            return [kind for kind in sites if kind != "pe"]
+        if named == "superficial" and "dvt" in sites:  # "superficial thrombophlebitis extending into the femoral vein"
+            return ["superficial", "dvt"]
+        return [named]
+    if head.code == "vte" and not sites:
+        return [EXAM_KINDS[exam.type]] if exam.type in EXAM_KINDS else ["unplaced"]
+    if head.code == "venous_thrombosis":
+        return [kind for kind in sites if kind not in ("pe", "not_vte")] or ["unplaced"]
+    return list(sites) or ["unplaced"]
+
+
+def _abbreviation_holds(statement: Statement, where: Where, exam: Exam) -> bool:
+    """PE is also a pleural effusion or a physical exam, and SVT an arrhythmia."""
+    if statement.head.code == "superficial":
+        return exam.type == "venous_ultrasound"
+    if statement.head.words[0] in ("tep", "lae"):
+        return exam.type == "ctpa"
+    if exam.type != "other" or where.in_artery or statement.state or "acute" in statement.marks:
+        return True
+    return exam.says(
+        "embol", "thromb", "clot", "filling defect", "dvt", "anticoag", "pulmonary arter", "incidental"
+    ) or (not exam.says("pleural", "effusion", "cp angle", "costophrenic", "arthroplasty", "pregnan", "gestation"))
+
+
+def _assessed_kinds(where: Where, exam: Exam) -> list[FindingKind]:
+    """The kinds of clot that a statement about vessels, or about the exam as a whole, bears on."""
+    if where.sites:
+        return [kind for kind in _VTE if kind in where.sites and (kind == "dvt" or where.in_artery)]
+    return [EXAM_KINDS[exam.type]] if exam.type in EXAM_KINDS else []
+
+
+def _cleared_kinds(statement: Statement, where: Where, exam: Exam) -> list[FindingKind]:
+    code, marks = statement.head.code, statement.marks
+    if statement.state and statement.state != "possible":
+        return []
+    kinds = _assessed_kinds(where, exam)
+    if code == "normal_study":
+        return kinds
+    if code == "normal":
+        if "calibre" in marks:
+            return []
+        if not where.sites:
+            whole_exam = "titled" in marks or (where.in_vein or where.region) and exam.type == "venous_ultrasound"
+            return kinds if whole_exam and "further" not in marks else []
+        if statement.head.words[0] not in ("clear", "free"):
+            return [kind for kind in kinds if kind == EXAM_KINDS.get(exam.type) or exam.says("venog")]
+    elif not where.sites and exam.type != "venous_ultrasound":
+        return []
+    return kinds
+
+
+def _sign_kinds(statement: Statement, where: Where, exam: Exam) -> tuple[list[FindingKind], Weight]:
+    code, sites = statement.head.code, where.sites
+    if code == "mismatch":
+        return ["pe"] if exam.type == "vq" else [], "weak"
+    venous_exam = exam.type == "venous_ultrasound"
+    kinds: list[FindingKind] = [kind for kind in sites if kind != "not_vte" and (kind != "pe" or where.in_artery)]
+    if code == "chronic_change":
+        return (kinds or ["unplaced"]) if "not_vte" not in sites else kinds, "firm"
+    if code == "noncompressible":
+        unnamed = venous_exam and not sites and (where.in_vein or "subject" not in statement.marks or where.region)
+        return ["unplaced"] if unnamed else [kind for kind in kinds if kind != "pe"], "firm" if kinds else "weak"
+    if code == "scar":
+        if statement.head.words[0].startswith("recanali") or statement.head.words[0] == "chronic":
+            return kinds, "weak" if venous_exam else "detail"
+        return kinds or (["unplaced"] if venous_exam and not sites else []), "weak"
+    if code == "material":
+        return kinds, "weak" if venous_exam or len(statement.head.words) > 1 else "detail"
+    if code == "occlusion" and venous_exam:
+        return kinds, "weak"
+    return kinds if not statement.state or statement.state == "possible" else [], "detail"
+
+
+def _trailing(statement: Statement, where: Where, exam: Exam) -> tuple[list[FindingKind], str, Assertion]:
+    """ "The calf veins were not seen", "the femoral vein has cleared", "Right leg: negative"."""
+    role, marks = statement.head.role, statement.marks
+    kinds = _assessed_kinds(where, exam)
+    if role in ("unassessed", "not_seen"):
+        whole = where.in_vein or where.region or role == "unassessed" and ("titled" in marks or not marks)
+        return kinds if where.sites or whole else [], "not_assessed", "not_assessed"
+    if role == "resolved":
+        return kinds if where.sites and statement.head.words[-1] != "removed" else [], "resolved", "resolved"
+    if role == "absent" and statement.head.words[0] in ("negative", "neg"):
+        return (
+            kinds if where is not NOWHERE or marks <= {"titled", "verb", "copula", "the", "colon"} else [],
+            "negative",
+            "absent",
+        )
+    return [], "", "absent"
