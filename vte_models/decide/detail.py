@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from vte_models.decide.status import authority
+from vte_models.decide.status import authority, corrections
 from vte_models.labels import Chronicity, DvtClass, DvtLevel, Extremity, Labels, PeLocation, Side
 from vte_models.rules import Mention
 from vte_models.rules.exam import Exam
@@ -33,6 +33,10 @@ def overall_age(clots: list[Mention]) -> Chronicity:
         if age in ages:
             return cast(Chronicity, age)
     return "unclassified"
+
+
+def _dated(clots: list[Mention]) -> list[Mention]:
+    return [clot for clot in clots if age_of(clot) != "unclassified"]
 
 
 def _uncertain(clots: list[Mention]) -> bool:
@@ -68,8 +72,9 @@ def _side(clots: list[Mention]) -> str:
 def describe_pe(labels: Labels, clots: list[Mention], mentions: list[Mention], exam: Exam) -> None:
     sites = [site for clot in clots for site in clot.where.sites.get("pe", ())]
     levels = [site.level for site in sites if site.level] if exam.type != "vq" else []
-    side = _side(clots)
-    labels.pe_chronicity = overall_age(clots)
+    corrected = corrections(clots)
+    side = _side(corrected) or _side(clots)
+    labels.pe_chronicity = overall_age(_dated(corrected) or clots)
     labels.pe_uncertain = _uncertain(clots)
     labels.pe_known = _known(clots, mentions)
     labels.pe_location = cast(PeLocation, max(levels, key=LEVELS.index, default="unspecified"))
@@ -102,10 +107,13 @@ def describe_dvt(labels: Labels, clots: list[Mention], mentions: list[Mention], 
         elif any("distal" in clot.statement.marks for clot in clots):
             levels.add("distal")
 
-    labels.dvt_chronicity = overall_age(clots)
+    corrected = corrections(clots)
+    labels.dvt_chronicity = overall_age(_dated(corrected) or clots)
     labels.dvt_uncertain = _uncertain(clots)
     labels.dvt_known = _known(clots, mentions)
-    labels.dvt_side = cast(Side, _side(clots) or ("" if caval_only else exam.side()) or "unspecified")
+    labels.dvt_side = cast(
+        Side, _side(corrected) or _side(clots) or ("" if caval_only else exam.side()) or "unspecified"
+    )
     labels.dvt_extremity = cast(Extremity, _limbs(set(by_limb)))
     if labels.dvt_extremity != "upper":
         labels.dvt_level = cast(

@@ -22,7 +22,7 @@ def findings_of(mentions: list[Mention]) -> tuple[Finding, ...]:
             cursor, around = sentence.low, sentence.span()
         page = sentence.page
         if statement is not earlier:
-            earlier, words = statement, statement.head.words
+            earlier, words = statement, statement.head.words or ("positive",)
             # `spaced` is one ahead of the text, so the space before a word has the word's own offset.
             start = page.spaced.find(f" {words[0]} ".encode(), cursor, sentence.high + 2)
             last = start if len(words) == 1 else page.spaced.find(f" {words[-1]} ".encode(), start, sentence.high + 2)

@@ -1,5 +1,7 @@
 """Weighs one kind of clot's mentions: an addendum overrides the report, and the impression the findings."""
 
+import re
+
 from msgspec import Struct
 
 from vte_models.labels import Status
@@ -8,6 +10,9 @@ from vte_models.rules import Mention
 # A denial with one of these leaves room for clot: "no new embolus", "no other defect", "no large thrombus".
 _NARROWING = frozenset({"new", "grown", "further", "large", "distal", "chronic", "subacute", "device", "bland"})
 _OLD = frozenset({"chronic", "subacute", "known", "already"})
+
+
+_CORRECTS = re.compile(r"should\s|correct|error|erroneous|,\s+not\s|rather\s+than|instead\s+of|mistak|typo")
 
 
 class Verdict(Struct, gc=False):
@@ -48,9 +53,6 @@ def authority(mention: Mention) -> tuple[int, int, int]:
 
 
 def _surviving(clots: list[Mention], denials: list[Mention], unassessed: list[Mention]) -> tuple[list[Mention], bool]:
-    top = max(map(authority, clots))
-    if top[0] == 2:
-        clots = _corrected(clots, top)
     rated = [
         mention for mention in denials + unassessed if mention.rule.startswith("vq_") or mention.rule == "nondiagnostic"
     ]
@@ -96,21 +98,14 @@ def _surviving(clots: list[Mention], denials: list[Mention], unassessed: list[Me
     return kept, contradicted
 
 
-def _corrected(clots: list[Mention], top: tuple[int, int, int]) -> list[Mention]:
-    """An addendum that corrects a clot's description replaces it; one that only adds a clot does not."""
-    latest = [clot for clot in clots if authority(clot) == top]
-    sentence = latest[0].sentence
-    addendum = sentence.page.lower[sentence.stretch.start : sentence.stretch.end]
-    corrects = any(
-        word in addendum
-        for word in ("should ", "correct", "error", "erroneous", ", not ", "rather than", "mistak", "typo")
-    )
-    if not corrects or not any(clot.where.sites or clot.where.side for clot in latest):
-        return clots
-    for clot in clots:
-        if authority(clot) != top:
-            clot.assertion = "retracted"
-    return latest
+def corrections(clots: list[Mention]) -> list[Mention]:
+    """The clot in an addendum that corrects a description. One that only adds a clot corrects nothing."""
+    last = max(clots, key=authority)
+    sentence = last.sentence
+    if sentence.section != "addendum":
+        return []
+    addendum = sentence.page.lower[sentence.stretch.opened : sentence.stretch.end]
+    return [clot for clot in clots if authority(clot) == authority(last)] if _CORRECTS.search(addendum) else []
 
 
 def _covers(denial: Mention, clot: Mention) -> bool:
@@ -122,7 +117,10 @@ def _covers(denial: Mention, clot: Mention) -> bool:
         return clot.weight != "firm"
     if denial.rule == "artefact":
         return denial.sentence.section != "findings" or denial.sentence.low == clot.sentence.low
-    if not marks.isdisjoint(_NARROWING) and not {"acute", "chronic"} <= marks:
+    vague = clot.weight == "weak" and clot.rule in ("named_clot", "mismatch") and not clot.statement.marks & _OLD
+    if vague and denial.statement.head.role in ("clot", "clear") and marks.isdisjoint(("new", "further")):
+        return True
+    if not marks.isdisjoint(_NARROWING) and not {"acute", "chronic"} <= marks and "known" not in marks:
         return False
     if (
         "acute" in marks

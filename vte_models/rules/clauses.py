@@ -3,7 +3,25 @@
 from vte_models.rules.vocabulary import Term
 
 _JOINTS = frozenset({"comma", "and", "or"})
-_OPENERS = frozenset({"there", "with", "no", "link", "hedge", "versus", "which", "exclude", "history"})
+_OPENERS = frozenset(
+    {
+        "there",
+        "with",
+        "no",
+        "link",
+        "hedge",
+        "versus",
+        "which",
+        "exclude",
+        "history",
+        "query",
+        "for",
+        "resolved",
+        "cannot_exclude",
+        "not_seen",
+        "unassessed",
+    }
+)
 _VERBS = frozenset({"copula", "shows", "colon"})
 _PREPOSITIONS = frozenset({"in", "of", "extend"})
 _PREDICATES = frozenset({"clear", "sign", "limit"})

@@ -8,6 +8,7 @@ from vte_models.rules.sites import Where, locate
 
 _OBSERVED = frozenset({"seen", "there", "shows", "verb", "label", "same", "yes", "known"})
 _VEIN_KINDS = ("dvt", "superficial", "other_vein")
+_SAY_NOTHING = frozenset({"unknown", "for", "comma", "a", "verb", "copula", "titled", "dated", "anaphor", "with"})
 _NEAR = 8
 
 
@@ -32,9 +33,12 @@ def relate(mentions: list[Mention], exam: Exam, matcher: Matcher) -> None:
             if mention.rule.startswith("not_thrombotic"):
                 mimics.add(mention.rule)
             elif not mention.sentence.stretch.headed:
-                _weigh_lead(mention)
+                _weigh_lead(mention, exam)
             if mention.weight == "firm" and (
-                "call" in statement.marks or "already" in statement.marks and "known" not in statement.marks
+                _is_vague(mention)
+                or "call" in statement.marks
+                or "already" in statement.marks
+                and "known" not in statement.marks
             ):
                 mention.weight = "weak"
     if mimics:
@@ -58,12 +62,15 @@ def _place(mention: Mention, located: list[FindingKind], exam: Exam, matcher: Ma
             if kinds[0] != "pe":
                 mention.where = Where(before.sites, where.side or before.side, before.region)
             return
+    if head.code == "embolic":
+        mention.kind = "pe" if usual == "pe" or "pe" in located else "not_vte"
+        return
     if head.code == "embolus" and not venous:
         if (
             usual == "pe"
             or "pe" in located
             or (
-                exam.covers_chest()
+                (exam.covers_chest() or not exam.covers_other_arteries() and not mention.affirms)
                 and "not_vte" not in located
                 and not where.region
                 and not exam.says("brain", "cerebr", "stroke", "endocarditis", "splenic infarct", "renal infarct")
@@ -76,7 +83,7 @@ def _place(mention: Mention, located: list[FindingKind], exam: Exam, matcher: Ma
     candidates = [kind for kind in located if not (venous or where.region) or kind in _VEIN_KINDS]
     if mention.affirms and candidates and not (usual in candidates):
         mention.kind = "pe" if "pe" in candidates else "dvt" if "dvt" in candidates else candidates[0]
-    elif venous and where.region or usual == "dvt":
+    elif venous and where.region or usual == "dvt" or (not mention.affirms and not usual and exam.covers_limb_veins()):
         mention.kind = "dvt"
     elif usual == "pe" and not venous and not where.region:
         mention.kind = "pe"
@@ -119,22 +126,34 @@ def _weigh_doubt(mention: Mention, earlier: list[Mention], matcher: Matcher) -> 
                 return
 
 
-def _weigh_lead(mention: Mention) -> None:
-    """Text above the first heading is often the referral: "Suspected pulmonary embolism." """
+def _weigh_lead(mention: Mention, exam: Exam) -> None:
+    """Text under no heading may be the referral: "Suspected pulmonary embolism." """
     sentence, statement = mention.sentence, mention.statement
-    if not statement.marks.isdisjoint(_OBSERVED) or statement.head.role != "clot" or statement.head.code == "defect":
+    marks, text = statement.marks, sentence.page.lower
+    if statement.head.role != "clot" or statement.head.code == "defect" or not marks.isdisjoint(_OBSERVED):
         return
-    page = sentence.page
-    opening = page.lower[: sentence.low]
-    if sentence.low > 400 or opening.strip().count("\n\n") > 1 or opening.count(". ") > 3:
+    opening = text[sentence.stretch.start : sentence.low].strip()
+    if len(opening) > 300 or opening.count("\n\n") > 1 or opening.count(".") > 3 or len(text) - sentence.high < 20:
         return
-    more_follows = len(page.lower) - sentence.high > 20
+    located = any(site.level for sites in mention.where.sites.values() for site in sites)
     asks = statement.cue is not None and statement.cue.code == "suspected"
-    if more_follows and (asks or "already" in statement.marks):
-        mention.assertion = "historical"
-        mention.rule = "referral"
-    elif more_follows and not any(site.level for sites in mention.where.sites.values() for site in sites):
+    off_topic = exam.type in EXAM_KINDS and mention.kind in ("pe", "dvt") and mention.kind != EXAM_KINDS[exam.type]
+    if asks or "already" in marks or "dated" in marks or "for" in marks or (off_topic and not located):
+        mention.assertion, mention.rule = "historical", "referral"
+    elif not located:
         mention.weight = "weak"
+
+
+def _is_vague(mention: Mention) -> bool:
+    """A bare clot word, after words that were not understood: they may well have denied it."""
+    marks, where = mention.statement.marks, mention.where
+    return (
+        mention.rule == "named_clot"
+        and marks <= _SAY_NOTHING
+        and not marks.isdisjoint(("unknown", "for"))
+        and not where.sites
+        and not where.side
+    )
 
 
 def _spread_mimics(mentions: list[Mention], mimics: set[str]) -> None:

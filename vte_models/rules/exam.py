@@ -3,82 +3,44 @@
 import re
 from functools import lru_cache
 
-from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from vte_models.labels import ExamType
 from vte_models.rules.vocabulary import Vocabulary
 from vte_models.text import Document
 from vte_models.text.page import Page
 
-_TYPES: tuple[ExamType, ...] = ("vq", "ctpa", "venous_ultrasound")
 _NOT_WORDS = re.compile(r"[^a-z0-9]+")
-_ARTERIAL_NAME = re.compile(r" (?:arter\w+|aort\w+|carotids?|fistula|graft|avf|renal|liver|portal|echo) ")
-_NAMES_A_MODALITY = re.compile(r" (?:ct|cta|mdct|mri?|mra|mrv|xr|x ray|radiograph|pet|ir|echo\w*|venogra\w+) ")
+_CHEST = re.compile(rb" (?:pulm|chest|thora|lung|pe )")
+_LIMB_VEINS = re.compile(
+    rb" (?:dvt|deep +(?:vein|venous|system|network)|saphen|cfv|gsv|ijv|jugular|vv? +(?:femor|poplit)"
+    rb"|(?:femoral|popliteal|tibial|calf|leg|limb|extremity|arm|subclavian|axillary|brachial|basilic|cephalic) +ve[in]"
+    rb"|ve(?:ins|nous) +(?:\w+ +){0,4}(?:leg|arm|lower|upper|le |ue ))"
+)
+_VEINS_IN_NAME = re.compile(rb" (?:vein|venous|dvt)")
+_CROSS_SECTIONAL = re.compile(rb" (?:ct|cta|mdct|msct|mri?|mra|mrv|xr|x ray|radiograph|pet|ir|tomography|venogra\w+) ")
+_OTHER_VESSELS = re.compile(
+    rb" (?:arteri\w+|aort\w+|carotids?|coronar\w+|fistula|graft|avf|renal|liver|portal|bronchial) "
+)
+_ANOTHER_EXAM = re.compile(
+    rb" (?:recommend|suggested|consider|advis|dedicated|formal|discussed|propos|prior |previous |compared|ordered)"
+)
+_ELSEWHERE = ("history", "comparison", "recommendation")
+_NEARBY = 40
+_MOST_CLUES = 40
+
 _LIMB = r"(?:(?:lower|upper|inferior|superior) +(?:extremit|limb)|legs? |arms? |calf|thigh)"
-_SIDE_OF_LIMB = re.compile(rf" (?:(right|left) +{_LIMB}|(r|l)[lu]e |(bilateral|both) )".encode())
-_SIDE_IN_NAME = re.compile(r" (?:(r)(?:ight|t|le|ue|)|(l)(?:eft|t|le|ue|)|(b)(?:ilat\w*|oth|le|ue))(?= )")
+_SIDE_OF_LIMB = re.compile(rf" (?:(r)ight +{_LIMB}|(l)eft +{_LIMB}|([rl])[lu]e |(b)(?:ilateral|oth) )".encode())
+_ANY_SIDE = re.compile(rb" (?:(r)(?:ight|t|le|ue|)|(l)(?:eft|t|le|ue|)|(b)(?:ilat\w*|oth|le|ue))(?= )")
 _UPPER = re.compile(
     rb" (?:(?:upper|superior) +(?:extremit|limb)|arms? |[rlb]?ue |neck|jugular|subclavian|axillary|brachial)"
 )
 _LOWER = re.compile(rb" (?:(?:lower|inferior) +(?:extremit|limb)|legs? |[rlb]?le |calf|thigh|femoral|popliteal|tibial)")
-_SIDES = {"r": "right", "l": "left", "b": "bilateral"}
-_CHEST = AhoCorasick([" pulmonary arter", " lung", " lobe", " chest", " thora", " pulmonary embol", " pulmonary trunk"])
-_OPENING = 160
-
-
-class ExamNames:
-    """Tells the exam from its name, else from its text."""
-
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._codes = [code for code, phrases in vocabulary.exams.items() for _ in phrases]
-        patterns = [f" {phrase} ".encode() for phrases in vocabulary.exams.values() for phrase in phrases]
-        self._find = BytesAhoCorasick(patterns, implementation=Implementation.DFA).find_matches_as_indexes
-        self._from_name = lru_cache(maxsize=4096)(self._type_of_name)
-
-    def identify(self, document: Document, name: str | None) -> "Exam":
-        exam_type, words = self._from_name(name) if name else (None, "")
-        return Exam(exam_type or self._type_of_text(document), words, document.pages[0])
-
-    def _type_of_name(self, name: str) -> tuple[ExamType | None, str]:
-        words = f" {_NOT_WORDS.sub(' ', name.lower()).strip()} "
-        found = {self._codes[index] for index, _, _ in self._find(words.encode(), overlapping=True)}
-        for exam_type in _TYPES:
-            if exam_type in found:
-                return exam_type, words
-        if "ultrasound" in found and ("limb_veins" in found or " venous " in words or " veins " in words):
-            return "venous_ultrasound", words
-        # A name such as "CT chest" or "US leg" leaves it to the text; an arterial study is no venous one.
-        return ("other" if _ARTERIAL_NAME.search(words) else None), words
-
-    def _type_of_text(self, document: Document) -> ExamType:
-        page = document.pages[0]
-        # Spaces are squeezed only if a wrap or punctuation may have split a phrase, which is nearly always.
-        hits = self._find(page.spaced.replace(b"  ", b" "), overlapping=True)
-        if not hits:
-            return "other"
-        found = {self._codes[index] for index, _, _ in hits}
-        for exam_type in _TYPES:
-            if exam_type in found and self._names_this_exam(document, exam_type):
-                return exam_type
-        venous = "ultrasound" in found and "limb_veins" in found
-        if venous and not _NAMES_A_MODALITY.search(page.spaced[:_OPENING].decode()):
-            return "venous_ultrasound"
-        return "other"
-
-    def _names_this_exam(self, document: Document, exam_type: ExamType) -> bool:
-        """A history, a comparison or a recommendation names other exams."""
-        page = document.pages[0]
-        for stretch in document.outline(page):
-            if stretch.section in ("comparison", "recommendation", "history"):
-                continue
-            words = b" ".join([b"", *page.spaced[stretch.start + 1 : stretch.end + 1].split(), b""])
-            for index, start, _ in self._find(words, overlapping=True):
-                if self._codes[index] == exam_type and not _ANOTHER_EXAM.search(words, max(start - 45, 0), start + 60):
-                    return True
-        return False
-
-
-_ANOTHER_EXAM = re.compile(rb" (?:recommend|suggest |consider|advis|dedicated|formal|prior |previous |compar|ordered)")
+_SIDES = {b"r": "right", b"l": "left"}
+_CHEST_STEMS = ("pulmonary", "lung", "chest", "thorax", "pleura")
+_ORGAN_STEMS = (
+    "renal kidney hepat liver splen mesenter cerebr brain carotid coronary limb extremit femoral aort".split()
+)
 
 
 class Exam:
@@ -86,29 +48,101 @@ class Exam:
 
     __slots__ = ("_name", "_page", "type")
 
-    def __init__(self, exam_type: ExamType, name: str, page: Page) -> None:
+    def __init__(self, exam_type: ExamType, name: bytes, page: Page) -> None:
         self.type: ExamType = exam_type
         self._name = name
         self._page = page
 
     def says(self, *stems: str) -> bool:
-        return any(stem in self._page.lower or stem in self._name for stem in stems)
+        return any(map(self._page.lower.__contains__, stems)) or any(map(self._name.decode().__contains__, stems))
 
     def covers_chest(self) -> bool:
-        return self.type in ("ctpa", "vq") or bool(
-            _CHEST.find_matches_as_indexes(self._name + self._page.spaced.decode())
-        )
+        return self.type == "ctpa" or self.type == "vq" or self.says(*_CHEST_STEMS)
+
+    def covers_other_arteries(self) -> bool:
+        return self.says(*_ORGAN_STEMS)
+
+    def covers_limb_veins(self) -> bool:
+        return self.type == "venous_ultrasound" or bool(_LIMB_VEINS.search(self._page.spaced))
 
     def side(self) -> str:
         """The one side that was examined, if there was only one."""
-        sides = {"".join(match) for match in _SIDE_IN_NAME.findall(self._name)}
-        if not sides:
-            sides = {b"".join(match)[:1].decode() for match in _SIDE_OF_LIMB.findall(self._page.spaced)}
-        return _SIDES[sides.pop()] if len(sides) == 1 and "b" not in sides else ""
+        text = self._page.spaced
+        for pattern, words in ((_ANY_SIDE, self._name), (_SIDE_OF_LIMB, text), (_ANY_SIDE, text)):
+            if sides := {b"".join(match) for match in pattern.findall(words)}:
+                return _SIDES.get(sides.pop(), "") if len(sides) == 1 else ""
+        return ""
 
     def extremity(self) -> str:
-        for words in (self._name.encode(), self._page.spaced):
+        for words in (self._name, self._page.spaced):
             upper, lower = bool(_UPPER.search(words)), bool(_LOWER.search(words))
             if upper != lower:
                 return "upper" if upper else "lower"
         return ""
+
+
+class ExamNames:
+    """Tells the exam from its name, else from its text."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        # A wrapped line may leave two spaces in a phrase; a word's last space is left for the next word to match.
+        patterns = {
+            f" {spelling} ".encode(): code
+            for code, phrases in vocabulary.exams.items()
+            for phrase in phrases
+            for spelling in (phrase, phrase.replace(" ", "  "))
+        }
+        self._codes = list(patterns.values())
+        self._find = BytesAhoCorasick(list(patterns), implementation=Implementation.DFA).find_matches_as_indexes
+        self._from_name = lru_cache(maxsize=4096)(self._type_of_name)
+
+    def identify(self, document: Document, name: str | None) -> Exam:
+        exam_type, words = self._from_name(name) if name else (None, b"")
+        return Exam(exam_type or self._type_of_text(document, words), words, document.pages[0])
+
+    def _type_of_name(self, name: str) -> tuple[ExamType | None, bytes]:
+        words = f" {_NOT_WORDS.sub(' ', name.lower()).strip()} ".encode()
+        for index, _, _ in self._find(words, overlapping=True):
+            if (exam_type := _type_of(self._codes[index], words)) and exam_type != "venous_ultrasound":
+                return exam_type, words
+            if self._codes[index] == "venous_ultrasound":
+                return exam_type, words
+        if _VEINS_IN_NAME.search(words) and not _CROSS_SECTIONAL.search(words) and not _OTHER_VESSELS.search(words):
+            return "venous_ultrasound", words
+        # A name such as "CT chest" or "US leg" leaves it to the text.
+        return ("other" if _OTHER_VESSELS.search(words) else None), words
+
+    def _type_of_text(self, document: Document, name: bytes) -> ExamType:
+        page = document.pages[0]
+        text, tried_veins = page.spaced, False
+        for index, start, end in self._find(text, overlapping=True)[:_MOST_CLUES]:
+            code = self._codes[index]
+            around = text[start - _NEARBY if start > _NEARBY else 0 : end + _NEARBY]
+            exam_type = _type_of(code, around)
+            if not exam_type or _ANOTHER_EXAM.search(around) or (code == "ultrasound" and tried_veins):
+                continue
+            if code == "ultrasound":
+                if _CROSS_SECTIONAL.search(name + text[: _NEARBY * 2]) or not _LIMB_VEINS.search(text):
+                    tried_veins = True
+                    continue
+            if document.section_at(page, start) not in _ELSEWHERE:
+                return exam_type
+        return "other"
+
+
+def _type_of(code: str, around: bytes) -> ExamType | None:
+    if code == "angiography":
+        return "ctpa" if _CHEST.search(around) and (b" pulm" in around or not _OTHER_VESSELS.search(around)) else None
+    if code == "nuclear":
+        return (
+            "vq"
+            if b" perf" in around and b" myocard" not in around and b" bone" not in around and _is_lung(around)
+            else None
+        )
+    if code == "ultrasound" or code == "venous_ultrasound":
+        return "venous_ultrasound"
+    return "vq" if code == "vq" else "ctpa"
+
+
+def _is_lung(around: bytes) -> bool:
+    return bool(_CHEST.search(around)) or b" segment" in around or b" vent" in around or b" lobe" in around

@@ -1,5 +1,6 @@
 """Words to terms, as NILE does it: longest match over a trie, then prefix and suffix sharing within lists."""
 
+import re
 import string
 from typing import Any
 
@@ -15,6 +16,10 @@ _RUN_INTO_NO = "evidence acute definite pulmonary deep dvt filling thrombus embo
 
 # Stands for a run of words that the dictionary lacks.
 UNKNOWN = make_term("unknown", "unknown", "")
+# In "no splenomegaly, thrombus in the vein" the cue is spent on a noun that the dictionary lacks.
+_SOME_FINDING = make_term("other", "finding", "")
+_AWAITS_NOUN = frozenset({"no", "not_seen", "time", "age", "hedge", "history", "resolved", "prior"})
+_NOUN = re.compile(r"[a-z]{4,}(?<!ic|al|ar|ed|ly)(?<!ive|ous|ent|ant|ing|ble|ile|ary|ory)")
 
 # Two terms that mean something else together: (first role, second role or role.code) -> role.code.
 _COMPOUNDS = {
@@ -34,6 +39,9 @@ _COMPOUNDS = {
     ("with", "extend"): "extend.extend",
     ("with", "in"): "extend.extend",
     ("no", "change"): "time.known",
+    ("prior", "for"): "history.history",
+    ("yes", "test"): "yes.yes",
+    ("yes", "for"): "there.there",
     ("not", "change"): "time.known",
     ("not", "resolved"): "time.known",
     ("no", "resolved"): "time.known",
@@ -72,6 +80,10 @@ class Matcher:
         self._compounds: dict[tuple[Term, Term], Term | None] = {}
 
     def match(self, lower: str) -> list[Term]:
+        if "(" in lower:
+            lower = lower.replace("(-)", " none ").replace("(+)", " yes ")
+        if "-ve" in lower or "+ve" in lower:
+            lower = lower.replace(" -ve", " negative").replace("+ve", " positive")
         text = lower.encode().translate(_WORDS_AND_MARKS).decode().replace(",", " , ").replace(":", " : ")
         if ";" in text or "?" in text or "=" in text:
             text = text.replace(";", " ; ").replace("=", " = ").replace("?", " ? ")
@@ -106,8 +118,16 @@ class Matcher:
                     continue
                 if role == "comparison" and last.role == "no":  # "no interval change"
                     continue
-            if role in _LIST_JOINTS and (last.kind == "place" or last.role == "beginning"):
-                shares = True
+            if role in _LIST_JOINTS:
+                if last is UNKNOWN:
+                    if (
+                        len(terms) > 1
+                        and terms[-2].role in _AWAITS_NOUN
+                        and _NOUN.fullmatch(words[index - len(term.words)])
+                    ):
+                        terms[-1] = _SOME_FINDING
+                elif last.kind == "place" or last.role == "beginning":
+                    shares = True
             terms.append(last := term)
         if shares:
             self._share(terms)

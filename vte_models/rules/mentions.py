@@ -66,6 +66,8 @@ def mentions_of(sentence: Sentence, statement: Statement, where: Where, exam: Ex
         if head.code != "nondiagnostic" or state == "absent":
             return []
         kinds, rule, assertion = _assessed_kinds(where, exam), "nondiagnostic", "not_assessed"
+    elif role == "nothing" and "yes" in statement.marks and "colon" in statement.marks:  # "Lobar arteries: positive"
+        kinds, rule = _assessed_kinds(where, exam) if where.sites else [], "positive_field"
     elif head.kind == "two_way" and "spent" not in statement.marks:
         kinds, rule, assertion = _trailing(statement, where, exam)
     else:
@@ -87,6 +89,8 @@ def _clot_kinds(statement: Statement, where: Where, exam: Exam) -> list[FindingK
         if named == "superficial" and "dvt" in sites:  # "superficial thrombophlebitis extending into the femoral vein"
             return ["superficial", "dvt"]
         return [named]
+    if "other_vein" in sites and [site.vessel for site in sites.get("dvt", ())] == ["deep"]:
+        return ["other_vein"]
     if head.code == "vte" and not sites:
         return [EXAM_KINDS[exam.type]] if exam.type in EXAM_KINDS else ["unplaced"]
     if head.code == "venous_thrombosis":
@@ -148,6 +152,8 @@ def _sign_kinds(statement: Statement, where: Where, exam: Exam) -> tuple[list[Fi
     if code == "scar":
         if statement.head.words[0].startswith("recanali") or statement.head.words[0] == "chronic":
             return kinds, "weak" if venous_exam else "detail"
+        if exam.type == "ctpa" and statement.head.words[0].startswith("web") and "not_vte" not in sites:
+            return ["pe"], "weak"
         return kinds or (["unplaced"] if venous_exam and not sites else []), "weak"
     if code == "material":
         return kinds, "weak" if venous_exam or len(statement.head.words) > 1 else "detail"

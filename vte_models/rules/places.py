@@ -52,7 +52,9 @@ def nest(terms: list[Term]) -> tuple[list[Place], str]:
         elif not link and _compounds(last.term, term):
             # "right upper lobe artery": the last word is the head, and the first says which.
             if last.term.role == "level":
-                place.level, place.side, place.within = last.level, own or last.side, last.within
+                own_level = role == "pulmonary_artery" and term.code != "any" and last.level == "inner"
+                place.level = place.level or ("" if own_level else last.level)
+                place.side, place.within = own or last.side, last.within
             else:
                 place.within.append(last)
             siblings[-1] = place
@@ -87,7 +89,9 @@ def _trail(sideless: list[Place], side: str, loose: str) -> str:
 
 def _compounds(first: Term, second: Term) -> bool:
     if first.role in _IN_LUNG or first.role == "level":
-        return second.role in _VESSELS or second.role in _IN_LUNG or second.role in ("level", "elsewhere", "other_vein")
+        return (first.role, second.role) != ("level", "level") and (
+            second.role in _VESSELS or second.role in _IN_LUNG or second.role in ("level", "elsewhere", "other_vein")
+        )
     return first.role in _VESSELS and second.role == "branch"
 
 
@@ -133,9 +137,13 @@ def artery_level(place: Place) -> str:
     return _ONE_BELOW.get(level, "") if term.role == "branch" and named_artery else level
 
 
-def most_proximal(places: list[Place], modifiers: list[str]) -> str:
+def bind_levels(levels: list[str], modifiers: list[str]) -> list[str]:
     """Algorithm 1: "segmental emboli" binds more strongly than "in the lobar arteries", and a main artery most."""
-    levels = [level for place in places if (level := artery_level(place))]
-    if modifiers and "central" not in levels:
-        levels = modifiers
+    if not modifiers:
+        return levels
+    bound = most_proximal(modifiers)
+    return [bound if level and level != "central" and level not in modifiers else level for level in levels]
+
+
+def most_proximal(levels: list[str]) -> str:
     return max(levels, key=LEVELS.index, default="")

@@ -34,14 +34,37 @@ def settle(statements: list[Statement]) -> None:
                 _carry(statements, index)
             if statement.joint in ("link", "versus") or (not statement.joint and head.role == "clot"):
                 _explain(earlier, statement)
+            if (
+                not statement.state
+                and head.role == "clot"
+                and ("for" in marks or statement.joint in ("", "of", "link"))
+            ):
+                _qualify(earlier, statement)
             if "except" in marks:
                 _except(statements, index)
         if head.role == "clot" or head.role == "sign":
             _place_in_time(statement)
+        elif head.role == "other" and earlier and any(term.role == "extend" for term in statement.places):
+            _return_extent(statements, index)
         earlier = statement
     for index, statement in enumerate(statements):
         if "label" in statement.marks:
             _answer(statement, statements[index + 1] if index + 1 < len(statements) else None)
+
+
+def _qualify(earlier: Statement, statement: Statement) -> None:
+    """In "inconclusive for embolism" or "low probability of embolism", the clot is only what was looked for."""
+    head = earlier.head
+    if head.role == "probability":
+        statement.state = "query"
+    elif head.role == "absent" and "spent" not in earlier.marks and "comma" not in statement.marks:
+        statement.state, statement.cue = "absent", head
+    elif statement.joint == "link":
+        return
+    elif head.role == "limit" and not statement.marks & _REPORTS:
+        statement.state, statement.cue = "not_assessed", head
+    elif head.code == "normal_study" or head.role == "clear" and "for" in statement.marks:
+        statement.state, statement.cue = "absent", head
 
 
 def _carry(statements: list[Statement], index: int) -> None:
@@ -58,6 +81,8 @@ def _carry(statements: list[Statement], index: int) -> None:
             return
         if _stands_alone(statement, earlier) and not _list_goes_on(statements, index):
             return
+    elif joint == "link" and "comma" in marks and earlier.head.role == "other":
+        return
     elif joint == "link" and earlier.head.role in ("other", "strain") and state == "absent" and "the" in marks:
         return  # "no strain due to the emboli"
     statement.state, statement.cue = state, earlier.cue
@@ -102,15 +127,22 @@ def _rewrite(statements: list[Statement], index: int) -> None:
                     statement.marks.add("answered")
                     trailing.marks.add("spent")
             return
-        if head.kind == "two_way" or head.role in ("limit", "probability"):
+        if (
+            head.kind == "two_way"
+            or head.role in ("limit", "probability")
+            or (trailing.joint and statement.state == "absent")
+        ):
             return
         if state in ("absent", "not_assessed") and trailing.joint and "verb" in statement.marks:
             return  # "Thrombus is seen in the femoral vein, not seen in the popliteal"
+        if in_list and "verb" in statement.marks:
+            return
         if head.role == "other" and state == "not_assessed" and not in_list:
             return
         statement.state, statement.cue = state, trailing.head
         statement.marks.add("answered")
-        statement.places += trailing.places
+        if trailing.joint != "which":
+            statement.places += trailing.places
         trailing.marks.add("spent")
         joint = statement.joint
         in_list = in_list or joint in ("and", "or")
@@ -147,6 +179,17 @@ def _explain(earlier: Statement, statement: Statement) -> None:
             earlier.state, earlier.cue = statement.state, statement.cue
 
 
+def _return_extent(statements: list[Statement], index: int) -> None:
+    """In "thrombus causing stenosis and extending into the cava", it is the thrombus that extends."""
+    places = statements[index].places
+    for earlier in reversed(statements[max(index - 3, 0) : index]):
+        if earlier.head.role == "clot" and statements[index].head.code != "tumour" and not statements[index].state:
+            start = next(at for at, term in enumerate(places) if term.role == "extend")
+            earlier.places += places[start:]
+            del places[start:]
+            return
+
+
 def _except(statements: list[Statement], index: int) -> None:
     """ "All compress except the soleal veins", with no reason given, says that those do not."""
     earlier, statement = statements[index - 1], statements[index]
@@ -178,7 +221,7 @@ def _place_in_time(statement: Statement) -> None:
         ):
             if marks.isdisjoint(("verb", "with", "acute", "chronic", "yes")) and not statement.joint:
                 statement.state = "query"
-    if "name" in marks:
+    if "name" in marks or "not_applicable" in marks:
         statement.state = "query"
 
 
@@ -190,8 +233,6 @@ def _answer(label: Statement, following: Statement | None) -> None:
             label.head, label.state = _FAILED[head.code], ""
         return
     if "answered" in marks or label.state in ("absent", "possible"):
-        if "not_applicable" in marks:
-            label.state = "query"
         return
     label.state = "query"
     if following is None or head.role != "clot":

@@ -9,13 +9,13 @@ from vte_models.rules.places import merge_sides
 from vte_models.rules.presence import settle
 from vte_models.rules.sites import NOWHERE, Where, locate
 from vte_models.rules.statements import Statement, read_statements
-from vte_models.rules.tables import is_row, row_in_words
+from vte_models.rules.tables import is_legend, is_row, row_in_words
 from vte_models.rules.vocabulary import Term
 from vte_models.text import Document, Sentence
 
 _REPORTING = frozenset({"findings", "impression", "addendum"})
 _MAY_LIMIT = re.compile(r"limit|optimal|degrad|diagnostic|difficult|poor|inadequate|unable|\bnot\b|obscur")
-_BEARS_ON_CLOT = frozenset({"clot", "sign", "mimic", "clear", "probability", "limit"})
+_BEARS_ON_CLOT = frozenset({"clot", "sign", "mimic", "clear", "probability", "limit", "nothing"})
 _LONGEST_RUN_ON = 5
 
 
@@ -39,6 +39,8 @@ class ReportReader:
         if (page.part, sentence.low) < self._read_to:
             return
         count = len(self.mentions)
+        if "=" in text and is_legend(text):
+            return
         rows = row_in_words(sentence) if is_row(text) else None
         for words in (text,) if rows is None else rows:
             self._read_terms(sentence, self._matcher.match(words))
@@ -121,10 +123,6 @@ class ReportReader:
             ):
                 for mention in own:
                     explain(mention, later, [other for other in mentions if other.statement is later])
-        if statements[0].head.role == "probability" or any(s.head.role == "probability" for s in statements):
-            self.mentions[:] = [
-                m for m in self.mentions if m not in mentions or m.rule != "named_clot" or not _rated(mentions)
-            ]
 
     def _run_on(self, mention: Mention) -> None:
         """Later sentences that go on about a clot without naming it: "It extends into ...", "Location: ..."."""
@@ -192,6 +190,13 @@ class ReportReader:
         words = statement.head.words
         if words[0] in ("limited", "limit", "limits") and statement.places and statement.places[0].words == ("to",):
             return  # "limited to the calf veins"
+        if (
+            words == ("limited",)
+            and not any(each.marks & {"verb", "titled"} or each.joint == "link" for each in statements)
+            and len(statements) == 1
+            and statement.places
+        ):
+            return  # "Limited bedside ultrasound of the arm" names a short protocol
         places = [term for each in statements for term in each.places if term.kind == "place"]
         about_vessels = any(each.head.role == "clot" for each in statements) or any(
             term.role not in ("elsewhere", "lung", "lobe", "side") for term in places
@@ -209,10 +214,6 @@ _GOES_ON = re.compile(
 )
 
 
-def _rated(mentions: list[Mention]) -> bool:
-    return any(mention.rule.startswith("vq_") for mention in mentions)
-
-
 def _lenders(statements: list[Statement], index: int) -> list[Statement]:
     """The neighbours whose places a statement without any may be speaking of, nearest first."""
     lenders = []
@@ -223,7 +224,7 @@ def _lenders(statements: list[Statement], index: int) -> list[Statement]:
             and "shows" not in statements[at].marks
             and statements[at].head.role == "clot"
         ):
-            if "there" not in statements[at].marks:
+            if statements[at].marks.isdisjoint(("there", "anaphor")):
                 break
         at -= 1
         if statements[at].places:

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from vte_models.labels import FindingKind
 from vte_models.rules.exam import Exam
-from vte_models.rules.places import LEVELS, Place, artery_level, merge_sides, most_proximal, nest, side_of
+from vte_models.rules.places import Place, artery_level, bind_levels, merge_sides, nest, side_of
 from vte_models.rules.vocabulary import Term
 
 _VEINS: dict[str, tuple[FindingKind, str]] = {
@@ -50,7 +50,7 @@ def locate(terms: list[Term], head: Term, exam: Exam) -> Where:
     elif bare and head.role in ("clot", "sign") and not lung:
         where.sites.setdefault("not_vte", [])
     if lung:
-        _add_lung(lung, head, exam, where)
+        _add_lung(lung, _level_modifiers(terms), head, exam, where)
     return where
 
 
@@ -108,57 +108,53 @@ def _add_vein(place: Place, where: Where) -> None:
     where.sites.setdefault(kind, []).append(Site(place.term.code, level, side))
 
 
-def _add_lung(places: list[Place], head: Term, exam: Exam, where: Where) -> None:
-    roles = {role for place in places for role in _roles(place)}
-    named = "pulmonary_artery" in roles
-    if head.code not in ("pe", "chronic_pe"):
-        if named:
-            # Other organs have segmental arteries and main branches too.
-            named = exam.type == "ctpa" or any("pulm" in str(place) for place in places) or (
-                "not_vte" not in where.sites and "other_vein" not in where.sites and exam.covers_chest()
-            )  # fmt: skip
-            if not named:
-                return
-        elif where.sites or where.in_vein or exam.type == "venous_ultrasound":
-            where.side = merge_sides(where.side, places[0].side) if not where.sites else where.side
-            return
-        elif roles.isdisjoint(("lobe", "lung")) and exam.type != "ctpa":
-            if "level" not in roles or not exam.covers_chest():
-                return
-    where.in_artery = named or not roles.isdisjoint(("artery", "branch", "level"))
-    if head.code in ("pe", "embolus"):
-        for place in places:
-            if place.level == "inner" and place.term.role == "level" and head.code != "defect":
-                place.level = "central"
-    modifiers = [place.level for place in places if place.term.role == "level" and place.level in LEVELS]
-    level = most_proximal(
-        places,
-        modifiers
-        if all(p.term.role != "level" for p in places[len(modifiers) :]) and _only_describes(places, modifiers)
-        else [],
-    )
-    sites = where.sites.setdefault("pe", [])
+def _add_lung(places: list[Place], modifiers: list[str], head: Term, exam: Exam, where: Where) -> None:
+    everywhere = list(places)
+    for place in everywhere:
+        everywhere += place.within
+    roles = {
+        "level" if place.level and place.term.role != "pulmonary_artery" else place.term.role for place in everywhere
+    }
+    if head.code != "pe" and head.code != "chronic_pe" and not _in_lung(everywhere, roles, head, exam, where):
+        if not where.sites:
+            where.side = merge_sides(where.side, places[0].side)
+        return
+    where.in_artery = not roles.isdisjoint(("pulmonary_artery", "artery", "branch", "level"))
+    levels = []
     for place in places:
-        own = artery_level(place)
-        own = level if own and LEVELS.index(own) > LEVELS.index(level) else own
-        sites.append(Site(_lobe(place), own, side_of(place)))
-    where.several = len({site.vessel for site in sites} - {""}) > 1 or len({site.level for site in sites} - {""}) > 1 or any(
-        _plural(place) for place in places
-    )  # fmt: skip
+        central = place.level == "inner" and place.term.role == "level" and head.code in ("pe", "embolus")
+        levels.append("central" if central else artery_level(place))
+    levels = bind_levels(levels, modifiers)
+    where.sites["pe"] = [Site(_lobe(place), level, side_of(place)) for place, level in zip(places, levels, strict=True)]
+    lobes = {(place.term.code, place.side) for place in everywhere if place.term.role == "lobe"}
+    where.several = len(lobes) > 1 or len(set(levels) - {""}) > 1 or any(place.term.plural for place in places)
 
 
-def _only_describes(places: list[Place], modifiers: list[str]) -> bool:
-    """Level words that stand before the head describe the clot; later ones are items in a list of arteries."""
-    return bool(modifiers) and all(place.term.role == "level" for place in places[: len(modifiers)])
+def _in_lung(places: list[Place], roles: set[str], head: Term, exam: Exam, where: Where) -> bool:
+    """Other organs have lobes, segmental arteries and main branches too."""
+    if "pulmonary_artery" in roles:
+        if exam.type == "ctpa" or any(word.startswith("pulm") for place in places for word in place.term.words):
+            return True
+    if where.sites or where.in_vein or exam.type == "venous_ultrasound":
+        return False
+    if exam.type == "ctpa" or "lobe" in roles or "lung" in roles:
+        return True
+    if "pulmonary_artery" in roles or "level" in roles:
+        return exam.covers_chest() or not exam.covers_other_arteries()
+    return False
 
 
-def _roles(place: Place) -> list[str]:
-    own = ["level", place.term.role] if place.level else [place.term.role]
-    return own + [role for inner in place.within for role in _roles(inner)]
-
-
-def _plural(place: Place) -> bool:
-    return place.term.plural or len(place.within) > 1 or any(inner.term.code == "all" for inner in place.within)
+def _level_modifiers(terms: list[Term]) -> list[str]:
+    """The level words that stand before the head and describe the clot itself, as in "segmental emboli in ..."."""
+    modifiers = []
+    for term in terms:
+        if term.role == "level" and term.code != "inner":
+            modifiers.append(term.code)
+        elif term.role == "nothing":
+            return modifiers if all(later.role != "extend" for later in terms) else []
+        elif term.role in ("pulmonary_artery", "artery", "branch"):
+            break
+    return []
 
 
 def _lobe(place: Place) -> str:

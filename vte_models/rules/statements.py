@@ -21,6 +21,7 @@ _STATES = {
     "exclude": "query",
     "history": "historical",
 }
+_BOUNDARIES = _JOINTS | {"break", "no", "not", "hedge", "colon", "there", "copula", "shows", "resolved"}
 _NOTHING = make_term("nothing", "nothing", "")
 
 
@@ -41,6 +42,12 @@ def read_statements(terms: list[Term]) -> list[Statement]:
         if term.kind == "head" or (term.kind == "two_way" and not governs(terms, index, follows_clot)):
             if earlier and start < index:
                 run = terms[start:index]
+                if (
+                    term.code == "finding"
+                    and earlier.head.role == "clot"
+                    and _BOUNDARIES.isdisjoint([each.role for each in run])
+                ):
+                    continue  # a noun within the clot's own phrase: "thrombus of a subacute process in ..."
                 at = cut(run, term, bool(earlier.places), "verb" in earlier.marks, earlier.head.role == "clear")
                 if at:
                     _read_after(earlier, run[:at])
@@ -58,7 +65,7 @@ def read_statements(terms: list[Term]) -> list[Statement]:
 def _read_before(head: Term, run: list[Term]) -> Statement:
     places: list[Term] = []
     marks: set[str] = set()
-    joint, state, cue, landmark = "", "", None, False
+    joint, state, cue, landmark, spent = "", "", None, False, 0
     for term in run:
         kind, role = term.kind, term.role
         if kind == "place":
@@ -71,15 +78,25 @@ def _read_before(head: Term, run: list[Term]) -> Statement:
             if role == "comma":
                 marks.add("comma")
                 marks -= {"titled", "prior"}
+        elif role == "link":
+            if state == "absent" and "comma" in marks:  # "without a signal, in keeping with thrombus"
+                state, cue = "", None
         elif role in _BETWEEN_PLACES:
             if places:
                 places.append(term)
             elif role == "of" and not joint:
                 joint = role
+            if role == "for" and not places:
+                marks.add("for")
             if role == "comma":
                 landmark = False
+                marks.add("comma")
                 marks -= {"titled", "prior"}
-                if state and (state in ("query", "historical") or "denied" in marks) and head.role == "clot":
+                if (
+                    state
+                    and (state in ("query", "historical", "not_assessed") or "denied" in marks)
+                    and head.role == "clot"
+                ):
                     state = "" if "conditional" not in marks else state
         elif role in _STATES:
             if role == "hedge" and not places:
@@ -94,7 +111,7 @@ def _read_before(head: Term, run: list[Term]) -> Statement:
         elif role in ("copula", "shows", "there", "colon", "break"):
             landmark = False
             if role == "break":
-                joint, places = "break", []
+                joint, spent = "break", len(places)
                 marks = {"except"} if term.code == "except" else set()
             else:
                 marks.add(role)
@@ -103,10 +120,11 @@ def _read_before(head: Term, run: list[Term]) -> Statement:
             if role != "copula" and "conditional" not in marks and (role != "shows" or state != "absent"):
                 state, cue = "", None
         elif role == "unknown":
+            marks.add("unknown")
             if state == "absent" and cue and cue.role == "not":
                 marks.add("denied")
         elif role == "prior":
-            marks.add("prior" if term.code == "prior" else "prior_study")
+            marks.add("prior_study" if term.code == "study" else term.code)
         elif role == "test":
             marks.add("titled")
         elif role == "landmark":
@@ -117,11 +135,26 @@ def _read_before(head: Term, run: list[Term]) -> Statement:
             marks.add(term.code)
     if places:
         marks.add("subject")
+        # "The vein is displaced but patent" keeps its subject; a clause with places of its own does not.
+        if spent and (
+            head.role == "clot" and "shows" not in marks or any(term.kind == "place" for term in places[spent:])
+        ):
+            del places[:spent]
     return Statement(head, places, marks, joint, state, cue)
 
 
 def _only_marks_after(run: list[Term], cue: Term) -> bool:
     return all(term.kind != "cue" or term.role == "a" for term in run[run.index(cue) + 1 :])
+
+
+def _denies(run: list[Term], index: int, marks: set[str]) -> bool:
+    """Whether "... was not <a verb that the dictionary lacks>" denies the head, as it does unless that is "the" clot."""
+    if run[index].role != "not" or not marks.isdisjoint(("the", "seen", "there", "shows")):
+        return False
+    after = [term.role for term in run[index + 1 : index + 3]]
+    before = {term.role for term in run[:index]}
+    bare_verb = after[0] in ("unknown", "copula") and after[1:] in ([], ["comma"], ["break"], ["in"])
+    return bare_verb and before.isdisjoint(("which", "and", "comma", "with"))
 
 
 def _read_after(statement: Statement, run: list[Term]) -> list[Term]:
@@ -145,7 +178,10 @@ def _read_after(statement: Statement, run: list[Term]) -> list[Term]:
             if "label" in marks and term.code != "not_applicable":
                 marks.add("answered")
         elif role in _BETWEEN_PLACES:
-            landmark = landmark and role != "extend" and (role != "comma" or marks.isdisjoint(("excepted",)))
+            if landmark and (
+                role == "extend" or role == "in" and "excepted" not in marks and run[index - 1].role != "landmark"
+            ):
+                landmark = False
             places.append(term)
         elif role == "unknown" or role == "the":
             continue
@@ -160,7 +196,11 @@ def _read_after(statement: Statement, run: list[Term]) -> list[Term]:
             if "verb" not in marks:
                 marks.add("label")
         elif role == "no" or role == "not":
-            if index + 1 == len(run) or (run[index - 1].role in ("colon", "hedge") and index):
+            if (
+                index + 1 == len(run)
+                or (run[index - 1].role in ("colon", "hedge") and index)
+                or _denies(run, index, marks)
+            ):
                 statement.state, statement.cue = "absent", term
                 marks.add("answered")
             elif run[index + 1].kind == "mark":  # "not occlusive", "not acute"
@@ -174,7 +214,9 @@ def _read_after(statement: Statement, run: list[Term]) -> list[Term]:
                 marks.add("excepted")
         elif role == "hedge":
             # "Thrombus, probably chronic" doubts the age and not the thrombus.
-            if not statement.state and not any(later.kind != "cue" for later in run[index + 1 : index + 4]):
+            if not statement.state and all(
+                later.role in ("seen", "comma", "in", "test") for later in run[index + 1 : index + 2]
+            ):
                 statement.state, statement.cue = "possible", term
         elif role == "exclude" and term.code == "excluded":
             statement.state, statement.cue = "absent", term
@@ -183,7 +225,7 @@ def _read_after(statement: Statement, run: list[Term]) -> list[Term]:
         elif role == "history" and term.words[-1] == "past":
             statement.state, statement.cue = "historical", term
         elif role == "prior":
-            marks.add("already" if "seen" in marks else "dated")
+            marks.add("already" if "seen" in marks and term.code != "dated" else "dated")
         elif role == "aside":
             marks.add(term.code)
     return []

@@ -35,6 +35,13 @@ _ANSWERS = {
 }
 
 
+def is_legend(line: str) -> bool:
+    return any(
+        not _SIDE.fullmatch(code) and code not in ("cfv", "fv", "pop", "gsv", "ptv", "pe", "dvt")
+        for code, _ in _LEGEND.findall(line)
+    )
+
+
 def is_row(line: str) -> bool:
     return ("  " in line or "|" in line or "\t" in line) and len(_cells(line)) > 1 and line.count("\n") < 2
 

@@ -11,7 +11,14 @@ from vte_models.rules.presence import settle
 from vte_models.rules.statements import Statement, read_statements
 from vte_models.text import Net
 
-_FACTS = {"thrombus": "Clot", "thrombosis": "Thrombosis", "pe": "PE", "embolus": "PE", "defect": "FillingDefect"}
+_FACTS = {
+    "thrombus": "Clot",
+    "thrombosis": "Thrombosis",
+    "pe": "PE",
+    "embolus": "PE",
+    "embolic": "PE",
+    "defect": "FillingDefect",
+}
 _PRESENCE = {
     "present": "YES",
     "retracted": "YES",

@@ -77,6 +77,12 @@ class Document:
             self._outlines[page.part] = outline(page, self._headings)
         return self._outlines[page.part]
 
+    def section_at(self, page: Page, position: int) -> Section:
+        for stretch in self.outline(page):
+            if position < stretch.end:
+                break
+        return stretch.section
+
     def sentences(self, net: Net | None = None) -> list[Sentence]:
         """The sentences that hold one of the net's stems, or all of them, in reading order."""
         if net is None:

@@ -23,11 +23,13 @@ _SIDE = re.compile(
 # Common words that are headings only when they are the whole label.
 _WHOLE_LABEL_ONLY = frozenset(
     """exam examination study procedure order title contrast dose question problem issue key body answer overall
-    evaluation assessment description clinical cc imp original plan context background purpose correction""".split()
+    evaluation assessment description clinical cc imp original plan context background purpose correction criteria""".split()
 )
 _BARE_STEMS = """finding result report observation description impression conclusion summary opinion comment
     interpretation history indication clinical reason anamnesis technique method protocol comparison recommendation
     addend amendment original assessment"""
+# "Incidental findings:" is one item in a list, and opens no section.
+_ASIDES = frozenset("incidental other additional unexpected ancillary secondary associated nonvascular follow".split())
 _LONGEST_SUBHEADING = 8
 
 
@@ -68,12 +70,14 @@ class Headings:
         side = name if _SIDE.fullmatch(name) else ""
         if name in self._opens:
             return Heading(self._opens[name], name)
+        if words[0] in _ASIDES:
+            return Heading(None, name)
         for first in range(max(1, len(words) - 4), len(words)):
             ending = " ".join(words[first:])
             if ending in self._opens and ending not in _WHOLE_LABEL_ONLY and words[first - 1] not in ("pe", "dvt"):
                 offset = max(label.rfind(words[first]), 0) if first > 2 or "," in label else 0
                 return Heading(self._opens[ending], ending, side, offset)
-        if "addendum" in words[:3]:  # followed by an author or a date
+        if "addendum" in words[:3] or words[0] in ("correction", "amendment"):  # followed by an author or a date
             return Heading("addendum", "addendum")
         if len(words) <= 4 and self._opens.get(words[0]) in ("history", "technique", "impression", "findings"):
             if words[0] not in _WHOLE_LABEL_ONLY:

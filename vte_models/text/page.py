@@ -20,16 +20,17 @@ _DANGLING = frozenset(
     than as by but that which any there this these its their both through between involving extending shows show
     demonstrates demonstrate reveals including suggest suggesting represent represents cannot can may does do did
     pulmonary deep venous common superficial posterior anterior internal external filling main definite evidence rule
-    sonographic previously""".split()
+    sonographic previously acute chronic""".split()
 )
 _CONTINUING = frozenset(
-    "of and or nor is are was were has have be been than into which that but cannot vein veins artery arteries".split()
+    "of and or nor is are was were has have be been than into which that but cannot vein veins artery arteries probability".split()
 )
 _LIST_MARK = re.compile(r"[-*#>+=_]|\(?\d{1,2}[.)](?!\d)|\(?[a-h]\)")
-_FIELD = re.compile(r"[a-z][a-z0-9 /()&'-]{0,45}(?::(?!\d\d)|\? *(?:yes|no)\b)")
+_FIELD = re.compile(r"[a-z][a-z0-9 /()&'-]{0,45}(?::(?!\d\d)|= |\? *(?:yes|no)\b)")
 _OPENER = re.compile(r"(?:no(?! longer)|there|negative for|positive for)\b")
 _ANSWER = re.compile(r"\s*(?:yes|no|none|present|absent|negative|positive) *(?:[.,;\n(-]|$)")
-_ANSWERED = re.compile(r"[:?=-] *no$")
+_ANSWERED = re.compile(r"(?:[:?=|\t-]|  ) *\w+$")
+_ANSWERS = frozenset({"no", "acute", "chronic", "a"})
 CELL_GAP = re.compile(r"\s*[|\t]\s*|(?<![.:,;]) {2,}(?<=  )")
 
 
@@ -90,7 +91,7 @@ class Page:
         if len(CELL_GAP.findall(line.lstrip())) > 1 or len(CELL_GAP.findall(following)) > 1:
             return False
         last, first = line.rpartition(" ")[2], following.partition(" ")[0]
-        if last in _DANGLING and not _ANSWERED.search(line[-8:]) and not CELL_GAP.search(line[-8:]):
+        if last in _DANGLING and not (last in _ANSWERS and _ANSWERED.search(line[-12:])):
             return True
         if _FIELD.match(following):
             return False

@@ -65,7 +65,7 @@ def outline(page: Page, headings: Headings) -> list[Stretch]:
                 previous.end = length  # a field of the history, such as "Leg: left"
                 continue
             _close(page, stretches, body, previous.start < last_findings)
-            section = body if section in PREAMBLE else stretches[-1].section
+            section = body if section in PREAMBLE or section == "recommendation" else stretches[-1].section
             side = heading.side or side
             name = heading.name if heading.side or not side else f"{side} {heading.name}"
             stretches.append(Stretch(start, length, section, name, previous.opened))
@@ -105,9 +105,19 @@ def _close(page: Page, stretches: list[Stretch], body: Section, findings_follow:
             if not _LOOKS_BACK.search(text, start, second):
                 end = start
                 break
+        line_end = text.find("\n", content.start(), end)
+        while line_end >= 0 and page.is_wrap(line_end):
+            line_end = text.find("\n", line_end + 1, end)
+        if (
+            line_end >= 0
+            and (not blank or stretch.section == "exam")
+            and ":" in text[stretch.opened : content.start()]
+            and "\n" not in text[stretch.opened : content.start()]
+        ):
+            end = line_end
     if end < stretch.end:
         section = stretch.section if organ else body
-        stretches.append(Stretch(end, stretch.end, section, "", stretch.opened))
+        stretches.append(Stretch(end, stretch.end, section, "", stretch.opened, headed=not preamble))
         stretch.end = end
 
 
@@ -152,6 +162,8 @@ def _find_headings(page: Page, headings: Headings) -> list[tuple[int, int, Headi
 def _bare_heading(page: Page, headings: Headings, at: int) -> tuple[int, int, Heading] | None:
     """A heading with no colon: alone on its line, set off by punctuation, or run into its text."""
     text = page.lower
+    if text.startswith((", impression ", ", conclusion "), at - 2) and (run_in := _RUN_IN.match(text, at)):
+        return at, run_in.end(), Heading("impression", "impression")  # dictation with commas for full stops
     reach = max(at - 30, 0)
     start = page.sentence_start(at, reach)
     if start == reach and reach and (start := text.rfind("\n", reach, at) + 1) == 0:
