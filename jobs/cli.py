@@ -19,6 +19,7 @@ COMMANDS = {
     "status": ("status:status", "The warehouse job"),
     "stage": ("stage:app", "The warehouse job"),
     "load": ("load:load", "The warehouse job"),
+    "check": ("check:check", "Setting up"),
     "db": ("db:app", "Setting up"),
 }
 

@@ -31,6 +31,7 @@ SERVER_SETTINGS = {
     "wal_level": "minimal",
     "max_wal_senders": 0,
     "jit": "off",
+    "search_path": "public",  # the default starts with the role's name, which is also the job's schema
     "random_page_cost": 1.1,
     "dynamic_shared_memory_type": "mmap",  # containers have a very small /dev/shm
     # Errors and their statements quote rows, so they stay out of the server's log.
