@@ -19,6 +19,10 @@ COMMANDS = {
     "status": ("status:status", "The warehouse job"),
     "stage": ("stage:app", "The warehouse job"),
     "load": ("load:load", "The warehouse job"),
+    "label": ("label:label", "Files and evidence"),
+    "evaluate": ("evaluate:evaluate", "Files and evidence"),
+    "train": ("train:train", "Models"),
+    "model": ("model:app", "Models"),
     "check": ("check:check", "Setting up"),
     "db": ("db:app", "Setting up"),
 }

@@ -1,0 +1,133 @@
+"""Sets each reader's answers against the file's labels. The results hold counts alone, and so no patient data."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from vte_models.evaluation.columns import LABEL_VALUES
+from vte_models.evaluation.corpus import Corpus
+from vte_models.evaluation.metrics import Confusion, Estimate, auc, proportion
+from vte_models.evaluation.readers import Answers, Readings
+from vte_models.evaluation.tasks import TASKS, Row, is_scored
+
+ERROR_COLUMNS = dict.fromkeys(("report_id", "reader", "label", "expected", "given", "review_reason", "text"), str)
+
+AnswersByTask = dict[str, dict[str, Answers]]
+
+
+class TaskScore(Struct):
+    counts: Confusion
+    sensitivity: Estimate | None
+    specificity: Estimate | None
+    ppv: Estimate | None
+    npv: Estimate | None
+    f1: Estimate | None
+    auc: Estimate | None
+
+
+class ColumnScore(Struct):
+    right: int
+    total: int
+    accuracy: Estimate | None
+    confusion: dict[str, dict[str, int]]  # the file's value, then the reader's
+
+
+class ReviewScore(Struct):
+    flagged: int
+    wrong: int  # reports with a wrong status, or a wrong presence where the file gives no status
+    wrong_and_flagged: int
+
+
+class Evaluation(Struct):
+    reports: int
+    rejected: dict[str, int]
+    published: str
+    tasks: dict[str, dict[str, TaskScore]]  # by task, then reader
+    columns: dict[str, dict[str, ColumnScore]]  # by label column, then reader
+    review: ReviewScore
+    rules_version: str
+    model_version: str | None
+    format: int = 1
+
+
+def spelt(value: Any) -> str:
+    return "null" if value is None else str(value).lower()
+
+
+def score(
+    corpus: Corpus, readings: Readings, answers: AnswersByTask, rules_version: str, model_version: str | None
+) -> Evaluation:
+    truths = {name: list(TASKS[name].truth(corpus.rows).values()) for name in answers}
+    return Evaluation(
+        reports=len(corpus.rows),
+        rejected=dict(Counter(str(labels.reject_reason) for _, labels in corpus.rejected)),
+        published=readings.published,
+        tasks={
+            name: {reader: _task_score(truths[name], given) for reader, given in by_reader.items()}
+            for name, by_reader in answers.items()
+        },
+        columns={
+            column: {
+                reader: _column_score(column, corpus.rows, labels)
+                for reader, labels in readings.labels.items()
+                if column in labels[0]
+            }
+            for column in LABEL_VALUES
+            if any(is_scored(row, column) for row in corpus.rows)
+        },
+        review=_review_score(corpus.rows, readings.labels[readings.published]),
+        rules_version=rules_version,
+        model_version=model_version,
+    )
+
+
+def _task_score(truth: list[bool], given: Answers) -> TaskScore:
+    counts = Confusion.of(truth, given.verdicts)
+    area = None if given.scores is None else auc(truth, given.scores)
+    return TaskScore(counts, counts.sensitivity, counts.specificity, counts.ppv, counts.npv, counts.f1, area)
+
+
+def _column_score(column: str, rows: list[Row], labels: list[Row]) -> ColumnScore:
+    pairs = Counter(
+        (row[column], given[column]) for row, given in zip(rows, labels, strict=True) if is_scored(row, column)
+    )
+    values = dict.fromkeys((*LABEL_VALUES[column], None))
+    confusion = {
+        spelt(expected): {spelt(given): pairs[expected, given] for given in values if pairs[expected, given]}
+        for expected in values
+    }
+    right, total = sum(pairs[value, value] for value in values), pairs.total()
+    return ColumnScore(right, total, proportion(right, total), {key: row for key, row in confusion.items() if row})
+
+
+def _wrong_columns(row: Row, given: Row) -> list[str]:
+    return [name for name in LABEL_VALUES if is_scored(row, name) and name in given and row[name] != given[name]]
+
+
+def _review_score(rows: list[Row], labels: list[Row]) -> ReviewScore:
+    statuses = {"pe_status", "dvt_status", "pe_present", "dvt_present"}
+    counts = Confusion.of(
+        (not statuses.isdisjoint(_wrong_columns(row, given)) for row, given in zip(rows, labels, strict=True)),
+        (given["needs_review"] for given in labels),
+    )
+    return ReviewScore(flagged=counts.tp + counts.fp, wrong=counts.tp + counts.fn, wrong_and_flagged=counts.tp)
+
+
+def list_errors(corpus: Corpus, readings: Readings, answers: AnswersByTask) -> Iterator[tuple[str | None, ...]]:
+    """A row of `ERROR_COLUMNS` for each wrong answer, the published labels' first. This is patient data."""
+    for row, rejected in corpus.rejected:
+        yield row["report_id"], readings.published, "reject_reason", None, rejected.reject_reason, None, row["text"]
+    for reader in sorted(readings.labels, key=lambda reader: reader != readings.published):
+        for row, given in zip(corpus.rows, readings.labels[reader], strict=True):
+            for column in _wrong_columns(row, given):
+                values = spelt(row[column]), spelt(given[column])
+                yield row["report_id"], reader, column, *values, given.get("review_reason"), row["text"]
+    for name, by_reader in answers.items():
+        truth = TASKS[name].truth(corpus.rows)
+        for reader in (reader for reader in by_reader if reader not in readings.labels):
+            for (index, expected), verdict in zip(truth.items(), by_reader[reader].verdicts, strict=True):
+                if verdict != expected:
+                    row = corpus.rows[index]
+                    yield row["report_id"], reader, name, spelt(expected), spelt(verdict), None, row["text"]
