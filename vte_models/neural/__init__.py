@@ -1,0 +1,1 @@
+"""The network that reads a report. `card`, `design`, `prediction` and `units` import no torch."""

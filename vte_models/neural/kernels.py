@@ -1,0 +1,85 @@
+"""The encoder on a GPU, with Triton kernels for the steps where torch's own leave the card idle. Inference only."""
+
+import torch
+import triton
+import triton.language as tl
+from torch import Tensor, nn
+
+from vte_models.neural import encoder
+from vte_models.neural.packing import TokenBatch
+
+LONGEST_TILE = 128
+
+
+def encode(bert: encoder.Encoder, batch: TokenBatch) -> Tensor:
+    """What `Encoder.forward` computes, in seven kernels a layer."""
+    with torch.cuda.device(batch.ids.device):  # Triton launches on the current device, wherever its arguments are
+        hidden = add_norm(bert.words(batch.ids), bert.positions(batch.positions), bert.norm)
+        for layer in bert.layers:
+            assert isinstance(layer, encoder.Layer)
+            qkv = layer.qkv(hidden).unflatten(1, (3, layer.attention_heads, -1))
+            hidden = add_norm(hidden, layer.mix(attend(qkv, batch)), layer.attention_norm)
+            widened = torch._addmm_activation(layer.widen.bias, hidden, layer.widen.weight.t(), use_gelu=True)
+            hidden = add_norm(hidden, layer.narrow(widened), layer.output_norm)
+    return hidden
+
+
+@triton.jit
+def _attend(
+    qkv: tl.tensor,
+    offsets: tl.tensor,
+    out: tl.tensor,
+    HEADS: tl.constexpr,
+    WIDTH: tl.constexpr,
+    BLOCK: tl.constexpr,
+) -> None:
+    unit, head = tl.program_id(0) // HEADS, tl.program_id(0) % HEADS
+    tokens = tl.load(offsets + unit).to(tl.int64) + tl.arange(0, BLOCK)
+    inside = tokens < tl.load(offsets + unit + 1)
+    columns = head * WIDTH + tl.arange(0, WIDTH)[None, :]
+    source = qkv + tokens[:, None] * (3 * HEADS * WIDTH) + columns
+    query = tl.load(source, inside[:, None], 0.0)
+    key = tl.load(source + HEADS * WIDTH, inside[:, None], 0.0)
+    value = tl.load(source + 2 * HEADS * WIDTH, inside[:, None], 0.0)
+    scores = tl.where(inside[None, :], tl.dot(query, tl.trans(key)) * WIDTH**-0.5, float("-inf"))
+    weights = tl.exp(scores - tl.max(scores, 1)[:, None])
+    attended = tl.dot(weights.to(value.dtype), value) / tl.sum(weights, 1)[:, None]
+    tl.store(out + tokens[:, None] * (HEADS * WIDTH) + columns, attended.to(value.dtype), inside[:, None])
+
+
+def attend(qkv: Tensor, batch: TokenBatch) -> Tensor:
+    """Flash attention works in tiles of 128 tokens, and a sentence has about 15. This takes a tile that just fits."""
+    tokens, _, heads, width = qkv.shape
+    if batch.longest > LONGEST_TILE or width not in (16, 32, 64, 128):
+        return encoder.attend(qkv, batch)
+    out, block = qkv.new_empty(tokens, heads * width), max(16, triton.next_power_of_2(batch.longest))
+    grid = ((len(batch.offsets) - 1) * heads,)
+    _attend[grid](qkv, batch.offsets, out, heads, width, block, num_warps=block // 16)
+    return out
+
+
+@triton.jit
+def _add_norm(
+    first: tl.tensor,
+    second: tl.tensor,
+    weight: tl.tensor,
+    bias: tl.tensor,
+    out: tl.tensor,
+    epsilon: tl.constexpr,
+    WIDTH: tl.constexpr,
+    BLOCK: tl.constexpr,
+) -> None:
+    columns = tl.arange(0, BLOCK)
+    inside, row = columns < WIDTH, tl.program_id(0).to(tl.int64) * WIDTH + columns
+    total = tl.load(first + row, inside, 0.0).to(tl.float32) + tl.load(second + row, inside, 0.0).to(tl.float32)
+    centred = tl.where(inside, total - tl.sum(total) / WIDTH, 0.0)
+    scaled = centred * tl.rsqrt(tl.sum(centred * centred) / WIDTH + epsilon)
+    tl.store(out + row, scaled * tl.load(weight + columns, inside) + tl.load(bias + columns, inside), inside)
+
+
+def add_norm(first: Tensor, second: Tensor, norm: nn.LayerNorm) -> Tensor:
+    """`norm(first + second)` in one pass over memory."""
+    (tokens, width), out = first.shape, torch.empty_like(first)
+    block = triton.next_power_of_2(width)
+    _add_norm[(tokens,)](first, second, norm.weight, norm.bias, out, norm.eps, width, block, num_warps=2)
+    return out
