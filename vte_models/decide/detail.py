@@ -1,5 +1,6 @@
 """The detail of a positive report: age, level, side and certainty over all the clot that is there now."""
 
+import re
 from typing import cast
 
 from vte_models.decide.status import authority, corrections
@@ -8,6 +9,9 @@ from vte_models.rules import Mention
 from vte_models.rules.exam import Exam
 from vte_models.rules.places import LEVELS, merge_sides
 
+_SIDE_WORD = re.compile(
+    r"\b(left|right)\b(?![ -]*(?:heart|ventric|atri|card|cav|chamber|sect|sided (?:h|c|s)|load|to|pleur))"
+)
 _CHRONIC_BY_NATURE = frozenset({"chronic_pe", "chronic_change", "scar"})
 
 
@@ -69,11 +73,17 @@ def _side(clots: list[Mention]) -> str:
     return side
 
 
+def _side_nearby(clots: list[Mention]) -> str:
+    """The side that the clots' own sentences name, where they name only one."""
+    sides = {side for clot in clots for side in _SIDE_WORD.findall(clot.sentence.text.lower())}
+    return sides.pop() if len(sides) == 1 else ""
+
+
 def describe_pe(labels: Labels, clots: list[Mention], mentions: list[Mention], exam: Exam) -> None:
     sites = [site for clot in clots for site in clot.where.sites.get("pe", ())]
     levels = [site.level for site in sites if site.level] if exam.type != "vq" else []
     corrected = corrections(clots)
-    side = _side(corrected) or _side(clots)
+    side = _side(corrected) or _side(clots) or _side_nearby(clots)
     labels.pe_chronicity = overall_age(_dated(corrected) or clots)
     labels.pe_uncertain = _uncertain(clots)
     labels.pe_known = _known(clots, mentions)
@@ -112,7 +122,8 @@ def describe_dvt(labels: Labels, clots: list[Mention], mentions: list[Mention], 
     labels.dvt_uncertain = _uncertain(clots)
     labels.dvt_known = _known(clots, mentions)
     labels.dvt_side = cast(
-        Side, _side(corrected) or _side(clots) or ("" if caval_only else exam.side()) or "unspecified"
+        Side,
+        _side(corrected) or _side(clots) or ("" if caval_only else exam.side() or _side_nearby(clots)) or "unspecified",
     )
     labels.dvt_extremity = cast(Extremity, _limbs(set(by_limb)))
     if labels.dvt_extremity != "upper":

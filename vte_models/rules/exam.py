@@ -13,11 +13,11 @@ from vte_models.text.page import Page
 _NOT_WORDS = re.compile(r"[^a-z0-9]+")
 _CHEST = re.compile(rb" (?:pulm|chest|thora|lung|pe )")
 _LIMB_VEINS = re.compile(
-    rb" (?:dvt|deep +(?:vein|venous|system|network)|saphen|cfv|gsv|ijv|jugular|vv? +(?:femor|poplit)"
+    rb" (?:dvt|deep +(?:\w+ +)?(?:vein|venous|system|network)|saphen|cfv|gsv|ijv|jugular|vv? +(?:femor|poplit)"
     rb"|(?:femoral|popliteal|tibial|calf|leg|limb|extremity|arm|subclavian|axillary|brachial|basilic|cephalic) +ve[in]"
     rb"|ve(?:ins|nous) +(?:\w+ +){0,4}(?:leg|arm|lower|upper|le |ue ))"
 )
-_VEINS_IN_NAME = re.compile(rb" (?:vein|venous|dvt)")
+_VEINS_IN_NAME = re.compile(rb" (?:vein|venous|dvt|(?:duplex|doppler) (?:leg|arm))")
 _CROSS_SECTIONAL = re.compile(rb" (?:ct|cta|mdct|msct|mri?|mra|mrv|xr|x ray|radiograph|pet|ir|tomography|venogra\w+) ")
 _OTHER_VESSELS = re.compile(
     rb" (?:arteri\w+|aort\w+|carotids?|coronar\w+|fistula|graft|avf|renal|liver|portal|bronchial) "
@@ -125,7 +125,7 @@ class ExamNames:
                 if _CROSS_SECTIONAL.search(name + text[: _NEARBY * 2]) or not _LIMB_VEINS.search(text):
                     tried_veins = True
                     continue
-            if document.section_at(page, start) not in _ELSEWHERE:
+            if document.outline(page).at(start).section not in _ELSEWHERE:
                 return exam_type
         return "other"
 

@@ -2,6 +2,7 @@
 
 import re
 import string
+from functools import lru_cache
 from typing import Any
 
 from vte_models.rules.vocabulary import Term, Vocabulary, make_term
@@ -32,10 +33,10 @@ _COMPOUNDS = {
     ("partly", "assess"): "unassessed.unassessed",
     ("poorly", "clear.opacified"): "unassessed.unassessed",
     ("partly", "clear.opacified"): "unassessed.unassessed",
-    ("not", "extend"): "landmark.landmark",
-    ("not", "in"): "landmark.landmark",
-    ("no", "extend"): "landmark.landmark",
-    ("no", "in"): "landmark.landmark",
+    ("not", "extend"): "landmark.spared",
+    ("not", "in"): "landmark.spared",
+    ("no", "extend"): "landmark.spared",
+    ("no", "in"): "landmark.spared",
     ("with", "extend"): "extend.extend",
     ("with", "in"): "extend.extend",
     ("no", "change"): "time.known",
@@ -48,11 +49,11 @@ _COMPOUNDS = {
     ("partly", "resolved"): "time.known",
     ("prior", "seen"): "time.already",
     ("seen", "prior"): "time.already",
-    ("prior", "test"): "prior.study",
+    ("prior", "test"): "prior.prior_study",
     ("test", "for"): "query.query",
     ("assess", "for"): "query.query",
     ("assess", "of"): "query.assessment",
-    ("hedge", "link"): "hedge.hedge",
+    ("hedge", "link"): "hedge.same",
     ("not", "link"): "no.no",
     ("not", "hedge"): "no.no",
     **{(cue, "clear.compressible"): "sign.noncompressible" for cue in ("not", "no", "partly", "poorly", "absent")},
@@ -76,7 +77,9 @@ class Matcher:
         known = {word for words in vocabulary.terms for word in words}
         self.respellings = {slip: [word] for word in _OFTEN_MISSPELT for slip in slips(word) - known}
         self.respellings |= {f"no{word}": ["no", word] for word in _RUN_INTO_NO}
+        self._of = [vocabulary.terms["of",]]  # "thrombus of recent appearance"
         self._misspelt = frozenset(self.respellings)
+        self.match_heading = lru_cache(maxsize=4096)(self.match)
         self._compounds: dict[tuple[Term, Term], Term | None] = {}
 
     def match(self, lower: str) -> list[Term]:
@@ -123,6 +126,7 @@ class Matcher:
                     if (
                         len(terms) > 1
                         and terms[-2].role in _AWAITS_NOUN
+                        and terms[-3:-2] != self._of
                         and _NOUN.fullmatch(words[index - len(term.words)])
                     ):
                         terms[-1] = _SOME_FINDING
@@ -143,6 +147,7 @@ class Matcher:
                 (first.role, f"{second.role}.{second.code}")
             )
             role, _, code = (result or "").partition(".")
+            code = first.code if code == "same" else code
             self._compounds[pair] = make_term(role, code, f"{first.phrase} {second.phrase}") if result else None
         return self._compounds[pair]
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from vte_models.labels import Assertion, FindingKind
 from vte_models.rules.exam import Exam
 from vte_models.rules.sites import NOWHERE, Where
-from vte_models.rules.statements import Statement
+from vte_models.rules.phrases import Statement
 from vte_models.text import Sentence
 
 # "firm" settles a status; "weak" does so only where nothing speaks against it; "detail" never does.
@@ -58,7 +58,7 @@ def mentions_of(sentence: Sentence, statement: Statement, where: Where, exam: Ex
     elif role == "mimic":
         kinds, rule = ["not_vte"], f"not_thrombotic_{head.code}"
     elif role == "probability":
-        if exam.type != "vq" and not exam.says("perfusion", "scinti") or state:
+        if exam.type != "vq" and not exam.says("perfusion", "scinti", "matched", "embol", " pe") or state:
             return []
         kinds, rule = ["pe"], f"vq_{head.code}_probability"
         assertion = "present" if head.code == "high" else "absent" if head.code == "low" else "not_assessed"
@@ -156,7 +156,7 @@ def _sign_kinds(statement: Statement, where: Where, exam: Exam) -> tuple[list[Fi
             return ["pe"], "weak"
         return kinds or (["unplaced"] if venous_exam and not sites else []), "weak"
     if code == "material":
-        return kinds, "weak" if venous_exam or len(statement.head.words) > 1 else "detail"
+        return kinds, "weak" if venous_exam or len(statement.head.words) > 1 or "pe" in kinds else "detail"
     if code == "occlusion" and venous_exam:
         return kinds, "weak"
     return kinds if not statement.state or statement.state == "possible" else [], "detail"

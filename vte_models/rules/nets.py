@@ -6,7 +6,16 @@ from vte_models.rules.vocabulary import Term, Vocabulary
 from vte_models.text import Net
 
 # Each stands for hundreds of phrases, and survives any punctuation between their words.
-_CLOT_STEMS = ("thromb", "embol", "filling def", "pulmonary arter", "compressib")
+_CLOT_STEMS = (
+    "thromb",
+    "embol",
+    "filling def",
+    "pulmonary arter",
+    "segmental arter",
+    "lobe arter",
+    "lobar arter",
+    "compressib",
+)
 _VESSEL_STEMS = (
     " vein",
     " vessel",
@@ -39,7 +48,7 @@ def _on_any_exam(term: Term) -> bool:
         return not term.bare
     if term.role == "strain":
         return len(term.words) > 1
-    return term.role in ("clot", "mimic") or term.code == "chronic_change" or (
+    return term.role in ("clot", "mimic", "probability") or term.code in ("chronic_change", "noncompressible") or (
         term.role == "pulmonary_artery" and "pulmonary" in term.words
     )  # fmt: skip
 

@@ -1,5 +1,7 @@
 """Nests a statement's places as NILE does, and finds each artery's level by Algorithms 1 and 2 of Yu 2014."""
 
+from collections.abc import Iterable, Sequence
+
 from msgspec import Struct
 
 from vte_models.rules.vocabulary import VEINS, Term
@@ -22,7 +24,7 @@ class Place(Struct, gc=False):
         return f"{name} ({'; '.join(map(str, self.within))})" if self.within else name
 
 
-def nest(terms: list[Term]) -> tuple[list[Place], str]:
+def nest(terms: Sequence[Term]) -> tuple[list[Place], str]:
     """The top-level places, and any side that belongs to none of them."""
     top: list[Place] = []
     sideless: list[Place] = []
@@ -137,7 +139,7 @@ def artery_level(place: Place) -> str:
     return _ONE_BELOW.get(level, "") if term.role == "branch" and named_artery else level
 
 
-def bind_levels(levels: list[str], modifiers: list[str]) -> list[str]:
+def bind_levels(levels: list[str], modifiers: Sequence[str]) -> list[str]:
     """Algorithm 1: "segmental emboli" binds more strongly than "in the lobar arteries", and a main artery most."""
     if not modifiers:
         return levels
@@ -145,5 +147,5 @@ def bind_levels(levels: list[str], modifiers: list[str]) -> list[str]:
     return [bound if level and level != "central" and level not in modifiers else level for level in levels]
 
 
-def most_proximal(levels: list[str]) -> str:
+def most_proximal(levels: Iterable[str]) -> str:
     return max(levels, key=LEVELS.index, default="")

@@ -1,10 +1,12 @@
 """Says what kind of clot a statement's places would hold, and at which vessel, level and side."""
 
+from functools import lru_cache
+
 from msgspec import Struct
 
 from vte_models.labels import FindingKind
 from vte_models.rules.exam import Exam
-from vte_models.rules.places import Place, artery_level, bind_levels, merge_sides, nest, side_of
+from vte_models.rules.places import LEVELS, Place, artery_level, bind_levels, merge_sides, nest, side_of
 from vte_models.rules.vocabulary import Term
 
 _VEINS: dict[str, tuple[FindingKind, str]] = {
@@ -16,20 +18,27 @@ _VEINS: dict[str, tuple[FindingKind, str]] = {
     "other_vein": ("other_vein", ""),
     "elsewhere": ("not_vte", ""),
 }
-_CAVAL = ("inferior_vena_cava", "superior_vena_cava")
+_VENOUS_HEADS = frozenset({"dvt", "venous_thrombosis", "noncompressible", "compressible", "chronic_change"})
+_ARTERIAL_DISEASE = ("aneurysm", "athero", "plaque", "bypass", "ischemi", "ischaemi")
 
 
-class Site(Struct, gc=False):
+class Site(Struct, frozen=True, gc=False):
     vessel: str = ""
     level: str = ""
     side: str = ""
 
+    @property
+    def caval(self) -> bool:
+        return self.vessel.endswith("vena_cava")
+
 
 class Where(Struct, gc=False):
+    """Shared between statements, so never changed once `locate` has returned it."""
+
     sites: dict[FindingKind, list[Site]]
     side: str = ""  # said of the clot rather than of a vessel
     region: str = ""  # "upper" or "lower" limb, or "proximal" or "distal" leg
-    in_vein: bool = False  # "a vein", unnamed
+    in_vein: bool = False
     in_artery: bool = False  # a pulmonary artery, and not merely a lobe
     several: bool = False
 
@@ -37,51 +46,65 @@ class Where(Struct, gc=False):
 NOWHERE = Where({})
 
 
+class _Anatomy(Struct, gc=False):
+    """What the words alone say. Whether the doubtful places count is for the head and the exam to settle."""
+
+    sure: Where
+    bare: list[Place]  # "popliteal", with no noun
+    lung: list[Place]
+    lung_words: str = ""  # the strongest sign that those lie in the lung: "pulmonary", "lobe", "level" or "artery"
+    modifiers: tuple[str, ...] = ()
+    readings: dict[tuple[bool, bool, bool], Where] = {}
+
+
 def locate(terms: list[Term], head: Term, exam: Exam) -> Where:
+    anatomy = _anatomy(tuple(terms))
+    if not anatomy.bare and not anatomy.lung:
+        return anatomy.sure
+    veins = bool(anatomy.bare) and (anatomy.sure.in_vein or _about_veins(head, exam))
+    lung = bool(anatomy.lung) and (head.code in ("pe", "chronic_pe") or _in_lung(anatomy, veins, exam))
+    reading = veins, lung, head.code == "pe" or head.code == "embolus"
+    if reading not in anatomy.readings:
+        anatomy.readings[reading] = _read(anatomy, *reading)
+    return anatomy.readings[reading]
+
+
+@lru_cache(maxsize=16384)
+def _anatomy(terms: tuple[Term, ...]) -> _Anatomy:
     places, side = nest(terms)
-    where = Where({}, side)
-    lung: list[Place] = []
-    bare: list[Place] = []
+    anatomy = _Anatomy(Where({}, side), [], [])
     for place in places:
-        _sort(place, where, lung, bare)
-    if bare and (where.in_vein or head.code in ("dvt", "venous_thrombosis") or _about_veins(head, exam)):
-        for place in bare:
-            _add_vein(place, where)
-    elif bare and head.role in ("clot", "sign") and not lung:
-        where.sites.setdefault("not_vte", [])
-    if lung:
-        _add_lung(lung, _level_modifiers(terms), head, exam, where)
-    return where
+        _sort(place, anatomy)
+    if anatomy.lung:
+        anatomy.lung_words, anatomy.modifiers = _lung_words(anatomy.lung), _level_modifiers(terms)
+    return anatomy
 
 
-def _sort(place: Place, where: Where, lung: list[Place], bare: list[Place]) -> None:
-    term = place.term
+def _sort(place: Place, anatomy: _Anatomy) -> None:
+    term, where = place.term, anatomy.sure
     role = term.role
     if role in _VEINS:
         if term.bare:
-            bare.append(place)
+            anatomy.bare.append(place)
         else:
-            _add_vein(place, where)
-            where.in_vein = where.in_vein or role != "elsewhere"
-        for inner in place.within:
-            if inner.term.role in _VEINS or inner.term.role == "region":
-                inner.side = inner.side or place.side
-                _sort(inner, where, lung, bare)
+            _add_vein(place, where.sites)
+            where.in_vein = where.in_vein or role not in ("elsewhere", "superficial_vein")
+        inner_places = [inner for inner in place.within if inner.term.role in _VEINS or inner.term.role == "region"]
     elif role == "region" or role == "vein":
         where.side = merge_sides(where.side, place.side)
         if role == "vein":
             where.in_vein = True
-        elif not where.region or term.code == "proximal" or where.region == "lower" and term.code == "distal":
+        elif not where.region or term.code == "proximal" or (where.region == "lower" and term.code == "distal"):
             where.region = term.code
-        for inner in place.within:
-            _sort(inner, where, lung, bare)
-    elif place.within and (inner := _leads_out(place)):
-        inner.side = inner.side or place.side  # "a segment of the femoral vein", "a branch of the renal artery"
-        _sort(inner, where, lung, bare)
-        for other in place.within[1:]:
-            _sort(other, where, lung, bare)
+        inner_places = place.within
+    elif place.within and (outside := _leads_out(place)):  # "a segment of the femoral vein"
+        inner_places = [outside, *(other for other in place.within[1:] if other is not outside)]
     else:
-        lung.append(place)
+        anatomy.lung.append(place)
+        return
+    for inner in inner_places:
+        inner.side = inner.side or place.side
+        _sort(inner, anatomy)
 
 
 def _leads_out(place: Place) -> Place | None:
@@ -93,68 +116,98 @@ def _leads_out(place: Place) -> Place | None:
     return None
 
 
-def _about_veins(head: Term, exam: Exam) -> bool:
-    """Whether "popliteal" or "iliac", with no noun, means the vein."""
-    if exam.type == "venous_ultrasound" or head.code in ("noncompressible", "compressible", "chronic_change"):
-        return True
-    return head.code in ("thrombus", "thrombosis") and exam.says("vein", "venous", "venog", "cava") and not exam.says(
-        "aneurysm", "athero", "plaque", "bypass", "ischemi", "ischaemi"
-    )  # fmt: skip
-
-
-def _add_vein(place: Place, where: Where) -> None:
+def _add_vein(place: Place, sites: dict[FindingKind, list[Site]]) -> None:
     kind, level = _VEINS[place.term.role]
-    side = "" if place.term.code in _CAVAL else place.side or (side_of(place) if place.within else "")
-    where.sites.setdefault(kind, []).append(Site(place.term.code, level, side))
+    side = "" if place.term.code.endswith("vena_cava") else place.side or side_of(place)
+    sites.setdefault(kind, []).append(Site(place.term.code, level, side))
 
 
-def _add_lung(places: list[Place], modifiers: list[str], head: Term, exam: Exam, where: Where) -> None:
+def _with_inner(places: list[Place]) -> list[Place]:
     everywhere = list(places)
     for place in everywhere:
         everywhere += place.within
-    roles = {
-        "level" if place.level and place.term.role != "pulmonary_artery" else place.term.role for place in everywhere
-    }
-    if head.code != "pe" and head.code != "chronic_pe" and not _in_lung(everywhere, roles, head, exam, where):
-        if not where.sites:
-            where.side = merge_sides(where.side, places[0].side)
-        return
-    where.in_artery = not roles.isdisjoint(("pulmonary_artery", "artery", "branch", "level"))
-    levels = []
-    for place in places:
-        central = place.level == "inner" and place.term.role == "level" and head.code in ("pe", "embolus")
-        levels.append("central" if central else artery_level(place))
-    levels = bind_levels(levels, modifiers)
-    where.sites["pe"] = [Site(_lobe(place), level, side_of(place)) for place, level in zip(places, levels, strict=True)]
-    lobes = {(place.term.code, place.side) for place in everywhere if place.term.role == "lobe"}
-    where.several = len(lobes) > 1 or len(set(levels) - {""}) > 1 or any(place.term.plural for place in places)
+    return everywhere
 
 
-def _in_lung(places: list[Place], roles: set[str], head: Term, exam: Exam, where: Where) -> bool:
-    """Other organs have lobes, segmental arteries and main branches too."""
-    if "pulmonary_artery" in roles:
-        if exam.type == "ctpa" or any(word.startswith("pulm") for place in places for word in place.term.words):
-            return True
-    if where.sites or where.in_vein or exam.type == "venous_ultrasound":
-        return False
-    if exam.type == "ctpa" or "lobe" in roles or "lung" in roles:
-        return True
-    if "pulmonary_artery" in roles or "level" in roles:
-        return exam.covers_chest() or not exam.covers_other_arteries()
-    return False
+def _lung_words(places: list[Place]) -> str:
+    found = ""
+    for place in _with_inner(places):
+        term = place.term
+        if term.role == "pulmonary_artery" and "pulm" in term.phrase:
+            return "pulmonary"
+        if term.role == "lobe" or term.role == "lung":
+            found = "lobe"
+        elif found != "lobe" and (term.role == "pulmonary_artery" or place.level in LEVELS):
+            found = "level"
+        elif not found and term.code != "inner":
+            found = "artery"
+    return found
 
 
-def _level_modifiers(terms: list[Term]) -> list[str]:
+def _level_modifiers(terms: tuple[Term, ...]) -> tuple[str, ...]:
     """The level words that stand before the head and describe the clot itself, as in "segmental emboli in ..."."""
-    modifiers = []
+    modifiers: tuple[str, ...] = ()
     for term in terms:
         if term.role == "level" and term.code != "inner":
-            modifiers.append(term.code)
+            modifiers += (term.code,)
         elif term.role == "nothing":
-            return modifiers if all(later.role != "extend" for later in terms) else []
+            return modifiers if modifiers and all(later.role != "extend" for later in terms) else ()
         elif term.role in ("pulmonary_artery", "artery", "branch"):
             break
-    return []
+    return ()
+
+
+def _about_veins(head: Term, exam: Exam) -> bool:
+    """Whether "popliteal" or "iliac", with no noun, means the vein."""
+    if exam.type == "venous_ultrasound" or head.code in _VENOUS_HEADS:
+        return True
+    if head.code != "thrombus" and head.code != "thrombosis":
+        return False
+    return exam.says("vein", "venous", "venog", "cava") and not exam.says(*_ARTERIAL_DISEASE)
+
+
+def _in_lung(anatomy: _Anatomy, veins: bool, exam: Exam) -> bool:
+    """Other organs have lobes, segmental arteries and main branches too."""
+    words, sure = anatomy.lung_words, anatomy.sure
+    if words == "pulmonary":
+        return True
+    if sure.sites or sure.in_vein or veins or exam.type == "venous_ultrasound":
+        return exam.type == "ctpa" and any(place.term.role == "pulmonary_artery" for place in anatomy.lung)
+    if words == "level":
+        return exam.covers_chest() or not exam.covers_other_arteries()
+    return words == "lobe" or (words == "artery" and exam.type == "ctpa")
+
+
+def _read(anatomy: _Anatomy, veins: bool, lung: bool, embolus: bool) -> Where:
+    sure = anatomy.sure
+    sites = {kind: list(group) for kind, group in sure.sites.items()}
+    where = Where(sites, sure.side, sure.region, sure.in_vein)
+    if veins:
+        for place in anatomy.bare:
+            _add_vein(place, sites)
+    elif anatomy.bare and not lung:
+        sites.setdefault("not_vte", [])
+    if lung:
+        _add_lung(anatomy, embolus, where)
+    elif anatomy.lung and not sites:
+        where.side = merge_sides(where.side, anatomy.lung[0].side)
+    return where
+
+
+def _add_lung(anatomy: _Anatomy, embolus: bool, where: Where) -> None:
+    places = anatomy.lung
+    # "Central" is a level when said of an embolus, and a place in the lumen when said of a defect.
+    levels = ["central" if embolus and place.term.code == "inner" else artery_level(place) for place in places]
+    levels = bind_levels(levels, anatomy.modifiers)
+    where.sites["pe"] = [Site(_lobe(place), level, side_of(place)) for place, level in zip(places, levels, strict=True)]
+    lobes = set()
+    for place in _with_inner(places):
+        role = place.term.role
+        if role == "lobe":
+            lobes.add((place.term.code, place.side))
+        elif role != "lung" and role != "segment" and place.term.code != "inner":
+            where.in_artery = True
+    where.several = len(lobes) > 1 or len(set(levels) - {""}) > 1 or any(place.term.plural for place in places)
 
 
 def _lobe(place: Place) -> str:

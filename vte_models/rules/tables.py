@@ -42,19 +42,17 @@ def is_legend(line: str) -> bool:
     )
 
 
-def is_row(line: str) -> bool:
-    return ("  " in line or "|" in line or "\t" in line) and len(_cells(line)) > 1 and line.count("\n") < 2
-
-
 def row_in_words(sentence: Sentence) -> list[str] | None:
     """A sentence for each side that the row speaks of: none for the header or legend, None if this is no table."""
     text = sentence.page.lower
     start = text.rfind("\n", 0, sentence.low + 1) + 1
     row = _cells(text[start : sentence.high].strip().partition("\n")[0])
+    if len(row) < 2 or text.count("\n", sentence.low + 1, sentence.high - 1):
+        return None
     if _is_header(row):
         return []
     header = _header_above(text[max(start - _LOOK_BACK, 0) : start])
-    if header is None or len(row) < 2:
+    if header is None:
         return None
     header = [""] * (len(row) - len(header)) + header
     legend = dict(_LEGEND.findall(text, max(start - _LOOK_BACK, 0), start + _LOOK_BACK))

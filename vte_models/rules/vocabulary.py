@@ -16,6 +16,11 @@ TWO_WAY = frozenset("absent resolved not_seen unassessed cannot_exclude".split()
 MARKS = frozenset("age time description".split())
 VEINS = frozenset("proximal_vein distal_vein upper_vein deep_vein superficial_vein other_vein".split())
 PLACES = VEINS | frozenset("side pulmonary_artery level lobe segment lung artery branch vein region elsewhere".split())
+_KINDS = {
+    role: kind
+    for kind, roles in {"head": HEADS, "two_way": TWO_WAY, "mark": MARKS, "place": PLACES}.items()
+    for role in roles
+}
 # A site may name new veins and places; every other code means something to the rules, so the list is closed.
 _OPEN_CODES = VEINS | {"elsewhere"}
 
@@ -23,7 +28,7 @@ _SHARED_NAME = " <vein>"
 _SIDE_WORDS = {
     **dict.fromkeys("right rt rpa rul rml rll rle rue rij middle".split(), "right"),
     **dict.fromkeys("left lt lpa lul lll lle lue lij lingula lingular culmen".split(), "left"),
-    **dict.fromkeys("both saddle all ble bue".split(), "bilateral"),
+    **dict.fromkeys("both each either saddle riding all ble bue".split(), "bilateral"),
 }
 _PLURALS = frozenset("emboli embolisms pes thrombi clots defects webs arteries branches vessels lobes segments".split())
 
@@ -35,25 +40,23 @@ class Term(Struct, frozen=True, eq=False, gc=False):
     code: str
     words: tuple[str, ...]
     kind: str  # "head", "two_way", "mark", "place" or "cue": how a statement takes it
+    phrase: str
+    ends: tuple[bytes, bytes]  # its first and last word between spaces, for finding it again in a page
     side: str = ""
     plural: bool = False
     bare: bool = False  # a vessel's name without "vein" or "artery"
 
-    @property
-    def phrase(self) -> str:
-        return " ".join(self.words)
-
 
 def make_term(role: str, code: str, phrase: str, bare: bool = False) -> Term:
     words = tuple(phrase.split())
-    kinds = {"head": HEADS, "two_way": TWO_WAY, "mark": MARKS, "place": PLACES}
-    kind = next((kind for kind, roles in kinds.items() if role in roles), "cue")
+    kind = _KINDS.get(role, "cue")
     side = code if role == "side" else ""
-    if role in ("pulmonary_artery", "lobe", "lung", "region", "upper_vein"):
+    if role in ("pulmonary_artery", "lobe", "lung", "region", "upper_vein", "proximal_vein"):
         sides = {_SIDE_WORDS[word] for word in words if word in _SIDE_WORDS}
         side = "bilateral" if len(sides) > 1 else next(iter(sides), "")
+    ends = (f" {phrase.partition(' ')[0]} ".encode(), f" {phrase.rpartition(' ')[2]} ".encode())
     plural = not _PLURALS.isdisjoint(words)
-    return Term(sys.intern(role), sys.intern(code), words, sys.intern(kind), side, plural, bare)
+    return Term(sys.intern(role), sys.intern(code), words, sys.intern(kind), phrase, ends, side, plural, bare)
 
 
 class Vocabulary:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vte_models.rules.engine import Analysis
-from vte_models.rules.places import LEVELS
-from vte_models.rules.presence import settle
-from vte_models.rules.statements import Statement, read_statements
+from vte_models.rules.phrases import Statement
+from vte_models.rules.places import most_proximal
+from vte_models.rules.statements import read_statements
 from vte_models.text import Net
 
 _FACTS = {
@@ -83,7 +83,7 @@ def features(analysis: Analysis) -> list[int]:
             presence = _PRESENCE[mention.assertion]
             _count(counts, mention.statement, presence, previous=mention.assertion == "historical")
             if levels and presence != "NO" and mention.statement.head.code in _FACTS:
-                counts[_LOCATIONS[max(levels, key=LEVELS.index)]] += 1
+                counts[_LOCATIONS[most_proximal(levels)]] += 1
             if presence != "NO" and "non acute" in mention.sentence.text.lower().replace(
                 "nonacute", "non acute"
             ).replace("-", " "):
@@ -92,7 +92,6 @@ def features(analysis: Analysis) -> list[int]:
     for sentence in analysis.document.sentences(_FACT_NET):
         if sentence.section == "history":
             statements = read_statements(analysis.matcher.match(sentence.text.lower()))
-            settle(statements)
             for statement in statements:
                 if statement.head.role == "clot" and statement.state != "query":
                     presence = (

@@ -1,6 +1,5 @@
 """A report with its addenda, read lazily: sections and sentences are found only where somebody asks."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache
 
@@ -11,7 +10,7 @@ from vte_models.text.cleaning import Rejected
 from vte_models.text.headings import Headings
 from vte_models.text.net import Net
 from vte_models.text.page import Page
-from vte_models.text.sections import Stretch, outline
+from vte_models.text.sections import Outline, Stretch
 
 
 class Sentence(Struct, gc=False):
@@ -66,22 +65,16 @@ class Document:
     def __init__(self, pages: list[Page], headings: Headings) -> None:
         self.pages = pages
         self._headings = headings
-        self._outlines: dict[int, list[Stretch]] = {}
+        self._outlines: dict[int, Outline] = {}
 
     @property
     def text(self) -> str:
         return "\n\nADDENDUM: ".join(page.text for page in self.pages)
 
-    def outline(self, page: Page) -> list[Stretch]:
+    def outline(self, page: Page) -> Outline:
         if page.part not in self._outlines:
-            self._outlines[page.part] = outline(page, self._headings)
+            self._outlines[page.part] = Outline(page, self._headings)
         return self._outlines[page.part]
-
-    def section_at(self, page: Page, position: int) -> Section:
-        for stretch in self.outline(page):
-            if position < stretch.end:
-                break
-        return stretch.section
 
     def sentences(self, net: Net | None = None) -> list[Sentence]:
         """The sentences that hold one of the net's stems, or all of them, in reading order."""
@@ -89,41 +82,38 @@ class Document:
             return self._all_sentences()
         found = []
         for page in self.pages:
-            hits = net.catch(page.spaced, overlapping=True)
-            if not hits:
-                continue
-            stretches = iter(self.outline(page))
-            stretch, high = next(stretches), 0
-            for _, start, _ in hits:
-                position = start if page.spaced[start] == 32 else start - 1
-                if position < high:
-                    continue
-                while position >= stretch.end:
-                    stretch = next(stretches)
-                if position >= stretch.start:  # else the stem is part of a section's heading
-                    low = page.sentence_start(position, high if high > stretch.start else stretch.start)
-                    high = page.sentence_end(position, stretch.end)
-                    found.append(Sentence(page, stretch, low, high))
+            spaced = page.spaced
+            if hits := net.catch(spaced, True):
+                outline, high = self.outline(page), 0
+                for _, start, _ in hits:
+                    position = start if spaced[start] == 32 else start - 1
+                    # A stem past its stretch's end is part of the next section's heading.
+                    if position >= high and position < (stretch := outline.at(position)).end:
+                        low = page.sentence_start(position, high if high > stretch.start else stretch.start)
+                        high = page.sentence_end(position, stretch.end)
+                        found.append(Sentence(page, stretch, low, high))
         return found
 
     def after(self, sentence: Sentence) -> Sentence | None:
         """The next sentence of the same section, under whatever sub-heading."""
         if following := sentence.following():
             return following
-        stretches = self.outline(sentence.page)
-        index = bisect_right(stretches, sentence.low, key=lambda stretch: stretch.start)
-        if index < len(stretches) and stretches[index].opened == sentence.stretch.opened:
-            return _first_sentence(sentence.page, stretches[index])
-        return None
+        stretch = self.outline(sentence.page).after(sentence.stretch)
+        return (
+            _first_sentence(sentence.page, stretch) if stretch and stretch.opened == sentence.stretch.opened else None
+        )
 
     def _all_sentences(self) -> list[Sentence]:
         found = []
         for page in self.pages:
-            for stretch in self.outline(page):
+            outline = self.outline(page)
+            stretch: Stretch | None = outline.at(0)
+            while stretch:
                 sentence = _first_sentence(page, stretch)
                 while sentence:
                     found.append(sentence)
                     sentence = sentence.following()
+                stretch = outline.after(stretch)
         return found
 
 

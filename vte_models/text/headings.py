@@ -23,7 +23,7 @@ _SIDE = re.compile(
 # Common words that are headings only when they are the whole label.
 _WHOLE_LABEL_ONLY = frozenset(
     """exam examination study procedure order title contrast dose question problem issue key body answer overall
-    evaluation assessment description clinical cc imp original plan context background purpose correction criteria""".split()
+    evaluation assessment description clinical cc imp original plan context background purpose correction criteria previous prior""".split()
 )
 _BARE_STEMS = """finding result report observation description impression conclusion summary opinion comment
     interpretation history indication clinical reason anamnesis technique method protocol comparison recommendation
@@ -36,6 +36,7 @@ _LONGEST_SUBHEADING = 8
 class Heading(Struct, frozen=True):
     opens: Opens | None  # None for a sub-heading
     name: str
+    exact: bool = True  # the whole label is a known heading
     side: str = ""  # the label, where it names a side or a limb
     offset: int = 0  # where in the label the heading begins, if it was run into the text before it
 
@@ -51,6 +52,8 @@ class Headings:
             self._read(site_folder / HEADINGS_FILE)
         words = {word for phrase in self._opens for word in phrase.split()}
         self._respelt = {slip: word for word in sorted(words) if len(word) > 6 for slip in slips(word) - words}
+        self._misspelt = frozenset(self._respelt)
+        self._last_words = {phrase.split()[-1] for phrase in self._opens}
         key_slips = [slip for word in ("impression", "conclusion", "findings", "indication") for slip in slips(word)]
         self.bare = Net([*(f" {stem}" for stem in [*_BARE_STEMS.split(), *key_slips]), *(set(self._opens) - shipped)])
         self.classify = lru_cache(maxsize=4096)(self._classify)
@@ -63,23 +66,30 @@ class Headings:
                 raise VteError(f"{path}, under {opens}: {error}.") from None
 
     def _classify(self, label: str) -> Heading | None:
-        words = [self._respelt.get(word, word) for word in _WORDS.findall(label.replace("(s)", ""))]
+        words = _WORDS.findall(label.removesuffix("(s)"))
         if not words:
             return None
+        if not self._misspelt.isdisjoint(words):
+            words = [self._respelt.get(word, word) for word in words]
         name = " ".join(words)
-        side = name if _SIDE.fullmatch(name) else ""
         if name in self._opens:
             return Heading(self._opens[name], name)
-        if words[0] in _ASIDES:
-            return Heading(None, name)
+        side = name if _SIDE.fullmatch(name) else ""
+        if words[0] not in _ASIDES:
+            if words[-1] in self._last_words and (heading := self._at_end(label, words, side)):
+                return heading
+            if "addendum" in words[:3] or words[0] in ("correction", "amendment"):  # then an author or a date
+                return Heading("addendum", "addendum", False)
+            opens = self._opens.get(words[0])
+            if opens in ("history", "technique", "impression", "findings") and len(words) <= 4:
+                if words[0] not in _WHOLE_LABEL_ONLY:
+                    return Heading(opens, name, False)
+        return Heading(None, name, False, side) if len(words) <= _LONGEST_SUBHEADING else None
+
+    def _at_end(self, label: str, words: list[str], side: str) -> Heading | None:
         for first in range(max(1, len(words) - 4), len(words)):
             ending = " ".join(words[first:])
             if ending in self._opens and ending not in _WHOLE_LABEL_ONLY and words[first - 1] not in ("pe", "dvt"):
                 offset = max(label.rfind(words[first]), 0) if first > 2 or "," in label else 0
-                return Heading(self._opens[ending], ending, side, offset)
-        if "addendum" in words[:3] or words[0] in ("correction", "amendment"):  # followed by an author or a date
-            return Heading("addendum", "addendum")
-        if len(words) <= 4 and self._opens.get(words[0]) in ("history", "technique", "impression", "findings"):
-            if words[0] not in _WHOLE_LABEL_ONLY:
-                return Heading(self._opens[words[0]], name)
-        return Heading(None, name, side) if len(words) <= _LONGEST_SUBHEADING else None
+                return Heading(self._opens[ending], ending, False, side, offset)
+        return None

@@ -12,7 +12,7 @@ _STOPS = bytes(46 if byte in b".!?\n\f\v" else 32 for byte in range(256))
 _WIDEST_WRAP = 132
 _NARROWEST_WRAP = 28
 _ABBREVIATIONS = frozenset(
-    "dr vs approx e g i v vv a aa fig rt lt prox dist ant sup inf ext int resp incl cf st ca art".split()
+    b"dr vs approx e g i v vv a aa fig rt lt prox dist ant sup inf ext int resp incl cf st ca art".split()
 )
 # No sentence or list line ends on one of these, and none begins with one of the next.
 _DANGLING = frozenset(
@@ -37,7 +37,7 @@ CELL_GAP = re.compile(r"\s*[|\t]\s*|(?<![.:,;]) {2,}(?<=  )")
 class Page:
     """A report's text or one addendum's. `lower` is for reading and `spaced` for searching; offsets hold in both."""
 
-    __slots__ = ("_stops", "_width", "lower", "offsets", "part", "spaced", "text")
+    __slots__ = ("_width", "lower", "offsets", "part", "spaced", "stops", "text")
 
     def __init__(self, source: str | None, part: int) -> None:
         self.text, self.offsets = clean(source)
@@ -46,33 +46,34 @@ class Page:
         encoded = self.lower.encode()
         # The leading space lets a whole word match at the very start; it shifts these offsets by one.
         self.spaced = b" %b " % encoded.translate(_SPACED)
-        self._stops = encoded.translate(_STOPS)
+        self.stops = encoded.translate(_STOPS)
         self._width = 0
 
     def source_span(self, start: int, end: int) -> tuple[int, int]:
         return self.offsets.span(start, end) if self.offsets else (start, end)
 
     def sentence_start(self, position: int, floor: int) -> int:
-        while (position := self._stops.rfind(46, floor, position)) >= 0:
-            if self._ends_sentence(position):
+        while (position := self.stops.rfind(46, floor, position)) >= 0:
+            if self.ends_sentence(position):
                 return position + 1
         return floor
 
     def sentence_end(self, position: int, ceiling: int) -> int:
-        while (position := self._stops.find(46, position, ceiling)) >= 0:
-            if self._ends_sentence(position):
+        while (position := self.stops.find(46, position, ceiling)) >= 0:
+            if self.ends_sentence(position):
                 return position + 1
             position += 1
         return ceiling
 
-    def _ends_sentence(self, position: int) -> bool:
+    def ends_sentence(self, position: int) -> bool:
+        """Whether the stop at `position` is one, and not a decimal point, an abbreviation's or a wrap."""
         text = self.lower
         mark = text[position]
         if mark == ".":
-            if text[position + 1 : position + 2].isdigit() and not text[position - 1].isalpha():
-                return False
-            last = self.spaced[position - 6 if position > 6 else 0 : position + 1].rpartition(b" ")[2]
-            return last.decode() not in _ABBREVIATIONS or text[position + 1 : position + 3] == "\n\n"
+            before = self.spaced[position - 6 if position > 6 else 0 : position + 1].rpartition(b" ")[2]
+            if before in _ABBREVIATIONS:
+                return text.startswith("\n\n", position + 1)
+            return before.isalpha() or not text[position + 1 : position + 2].isdigit()
         if mark == "\n":
             return text[position - 1] in ".\n" or not self.is_wrap(position)
         if mark == "?":  # "? DVT" opens a query, and "DVT? No" is a field with its value

@@ -1,0 +1,223 @@
+"""Reads the terms on either side of a head: its places, its modifiers, and the cues that bear on its presence."""
+
+from msgspec import Struct
+
+from vte_models.rules.vocabulary import VEINS, Term, make_term
+
+# The head of a statement that has none, and the mark of the head's position in a list of places.
+NOTHING = make_term("nothing", "nothing", "")
+
+_JOINTS = frozenset({"comma", "and", "or", "with", "link", "versus", "which"})
+_BETWEEN_PLACES = frozenset({"comma", "and", "or", "in", "of", "extend", "its", "for"})
+_VERBS = frozenset({"copula", "shows", "there", "colon"})
+_NOTED = frozenset({"the", "a", "seen", "anaphor", "comparison", "with", "yes"})
+_VESSELS = VEINS | {"pulmonary_artery", "elsewhere"}
+# The state that a cue puts what follows it in.
+_STATES = {
+    "no": "absent",
+    "not": "absent",
+    "absent": "absent",
+    "not_seen": "absent",
+    "resolved": "resolved",
+    "unassessed": "not_assessed",
+    "cannot_exclude": "not_excluded",
+    "hedge": "possible",
+    "query": "query",
+    "exclude": "query",
+    "history": "historical",
+}
+# "No defect suspicious for embolus" stays negative and "to exclude possible clot" a question: only these take over.
+_OVERRIDING = frozenset({"no", "not_seen", "absent", "cannot_exclude"})
+_ENDED_BY_COMMA = frozenset({"query", "historical", "not_assessed"})
+
+
+class Statement(Struct, gc=False):
+    """A head with all that is said of it.
+
+    `marks` holds its modifiers' codes ("acute", "known", "further") and these facts of grammar:
+    the roles of `_NOTED` and `_VERBS`; "verb" (any verb); "subject" (its places came first); "unknown" (words were not
+    understood); "titled" (it follows an exam's name); "conditional"; "for"; "label" (it is a field's name) and
+    "answered" (the field has a value); "name" ("PE protocol"); "same" (it renames the statement before).
+    """
+
+    head: Term
+    places: list[Term]  # in order, with the prepositions and conjunctions between them
+    marks: set[str]
+    joint: str = ""  # what joins it to the statement before
+    state: str = ""  # "" until a cue or its neighbours say otherwise, which is to say present
+    cue: Term | None = None
+
+
+def read_before(head: Term, run: list[Term]) -> Statement:
+    statement = Statement(head, [], set())
+    places, marks = statement.places, statement.marks
+    landmark, before_break = False, 0
+    for term in run:
+        kind, role = term.kind, term.role
+        if kind == "place":
+            if not landmark:
+                places.append(term)
+        elif role == "unknown":
+            marks.add(role)
+            if places and places[-1].code == "inner":  # "central clearing" names no level
+                places.pop()
+        elif kind == "mark":
+            marks.add(term.code)
+        elif role in _JOINTS or role in _BETWEEN_PLACES:
+            _join(statement, term)
+            landmark = landmark and role != "comma"
+        elif role in _NOTED:
+            marks.add(role)
+        elif role in _STATES:
+            _take_cue(statement, term)
+        elif role in _VERBS:
+            landmark = False
+            marks.update((role, "verb"))
+            marks.discard("titled")
+            if role != "copula" and "conditional" not in marks and (role != "shows" or statement.state != "absent"):
+                statement.state, statement.cue = "", None
+        elif role == "test":
+            marks.add("titled")
+        elif role == "break":
+            statement.joint, statement.state, statement.cue = "break", "", None
+            landmark, before_break = False, len(places)
+            marks.clear()
+            marks.add(term.code)
+        elif role == "prior" or role == "aside":
+            marks.add(term.code)
+        elif role == "landmark":
+            landmark = True
+    if places:
+        marks.add("subject")
+        if before_break:
+            _drop_places_before_break(statement, before_break)
+    return statement
+
+
+def _join(statement: Statement, term: Term) -> None:
+    role, marks, state = term.role, statement.marks, statement.state
+    if statement.places:
+        if role in _BETWEEN_PLACES:
+            statement.places.append(term)
+    elif role == "for":
+        marks.add(role)
+    elif not state and statement.joint != "break" and (role in _JOINTS or (role == "of" and not statement.joint)):
+        statement.joint = role
+    if role == "comma":
+        marks.add(role)
+        marks.difference_update(("titled", "prior"))
+        if state and "conditional" not in marks and statement.head.role == "clot" and _ends_at_comma(statement):
+            statement.state, statement.cue = "", None
+    elif role == "link" and state == "absent" and "comma" in marks:  # "without a signal, in keeping with thrombus"
+        statement.state, statement.cue = "", None
+
+
+def _ends_at_comma(statement: Statement) -> bool:
+    """ "No" runs on through a list. "Not enlarged," and "absence of the cava," have had their say."""
+    cue, marks = statement.cue, statement.marks
+    if statement.state in _ENDED_BY_COMMA or cue is None:
+        return True
+    return (cue.role == "not" and "unknown" in marks) or (cue.words[0] == "absence" and "the" in marks)
+
+
+def _take_cue(statement: Statement, cue: Term) -> None:
+    if cue.role == "hedge" and not statement.places:
+        statement.joint = statement.joint or "link"
+    elif cue.code == "conditional":
+        statement.marks.add(cue.code)
+    if not statement.state or statement.state == "historical" or cue.role in _OVERRIDING:
+        statement.state, statement.cue = _STATES[cue.role], cue
+
+
+def _drop_places_before_break(statement: Statement, count: int) -> None:
+    """ "The vein is displaced but patent" keeps its subject; a clause about other places or a new clot does not."""
+    places = statement.places
+    new_clot = statement.head.role == "clot" and "shows" not in statement.marks
+    if new_clot or any(term.kind == "place" for term in places[count:]):
+        del places[: count - 1 if places[count - 1].role == "side" else count]  # "on the right, however, ..."
+
+
+def read_after(statement: Statement, run: list[Term]) -> list[Term]:
+    """Gives a statement the terms after its head. Returns those past the end of its clause."""
+    places, marks = statement.places, statement.marks
+    if statement.head.role == "clot":
+        if run[0].role == "label" or run[0].role == "test":
+            marks.add("name")
+        if places and places[-1].role == "comma":
+            _drop_earlier_clause(places, run)
+    if places:
+        places.append(NOTHING)
+    passed_over = ""  # "landmark" or "spared", while the places named hold no clot
+    for index, term in enumerate(run):
+        kind, role = term.kind, term.role
+        if role == "unknown" or role == "the":
+            continue
+        if kind == "place" or kind == "mark":
+            if "label" in marks:
+                marks.add("answered")
+            if kind == "mark":
+                if not passed_over or role == "time":
+                    marks.add(term.code)
+            elif not passed_over:
+                places.append(term)
+        elif role in _BETWEEN_PLACES:
+            if role == "extend" or (passed_over == "landmark" and role == "in" and run[index - 1].role != "landmark"):
+                passed_over = ""
+            places.append(term)
+        elif role == "copula" or role == "shows":
+            marks.add("verb")
+        elif role == "seen" or role == "yes":
+            marks.add("answered" if "label" in marks else "seen")
+        elif role == "landmark":
+            passed_over = term.code
+        elif role == "break":
+            if term.code == "except" or any(later.role in ("copula", "not", "no") for later in run[index : index + 12]):
+                return run[index:]
+        elif role == "no" or role == "not":
+            if _denies(run, index, marks):
+                statement.state, statement.cue = "absent", term
+                marks.add("answered")
+            elif run[index + 1].kind == "mark":  # "not occlusive", "not acute"
+                run[index + 1] = NOTHING
+            else:
+                passed_over = "spared"
+        else:
+            _read_trailing_cue(statement, term, run[index + 1] if index + 1 < len(run) else None)
+    return []
+
+
+def _read_trailing_cue(statement: Statement, term: Term, following: Term | None) -> None:
+    role, marks = term.role, statement.marks
+    if role == "colon" or (term.phrase == "?" and following):
+        if "verb" not in marks:
+            marks.add("label")
+    elif role == "hedge":
+        # "Thrombus, probably chronic" doubts the age and not the thrombus.
+        if not statement.state and (following is None or following.role in ("seen", "comma", "in", "test")):
+            statement.state, statement.cue = "possible", term
+    elif term.code == "excluded":
+        statement.state, statement.cue = "absent", term
+    elif term.phrase == "in the past":
+        statement.state, statement.cue = "historical", term
+    elif role == "prior":
+        marks.add("already" if "seen" in marks and term.code != "dated" else "dated")
+    elif role == "aside" or (role == "partly" and "label" in marks):
+        marks.add(term.code)
+
+
+def _drop_earlier_clause(places: list[Term], after: list[Term]) -> None:
+    """In "the trunk is 27 mm, defect in the lobar artery", the vessel before the comma is another statement's."""
+    first = next((term for term in after if term.role in ("in", "of", "extend")), None)
+    if first and first.role != "extend" and any(term.role in _VESSELS for term in after):
+        places[:] = [term for term in places if term.role not in _VESSELS]
+
+
+def _denies(run: list[Term], index: int, marks: set[str]) -> bool:
+    """Whether a "no" or "not" after the head denies it: "embolism: no", "thrombosis does not emerge"."""
+    if index + 1 == len(run) or (index > 0 and run[index - 1].role in ("colon", "hedge")):
+        return True
+    if run[index].role != "not" or not marks.isdisjoint(("the", "seen", "there", "shows")):
+        return False
+    after = [term.role for term in run[index + 1 : index + 3]]
+    bare_verb = after[0] in ("unknown", "copula") and after[1:] in ([], ["comma"], ["break"], ["in"])
+    return bare_verb and not any(term.role in ("which", "and", "comma", "with") for term in run[:index][-30:])

@@ -1,0 +1,97 @@
+"""Words that rewrite what came before them: "is not seen", "has resolved", a field's value, "except"."""
+
+from vte_models.rules.phrases import Statement
+from vte_models.rules.vocabulary import make_term
+
+_STATES = {
+    "absent": "absent",
+    "not_seen": "absent",
+    "resolved": "resolved",
+    "unassessed": "not_assessed",
+    "cannot_exclude": "not_excluded",
+}
+# What a normal property turns into when it is said to be absent.
+_FAILED = {
+    "compressible": make_term("sign", "noncompressible", "compressible"),
+    "flow": make_term("sign", "no_flow", "flow"),
+    "patent": make_term("sign", "occlusion", "patent"),
+}
+_LONGEST_LIST = 6
+
+
+def rewrite_earlier(statements: list[Statement], index: int) -> None:
+    """Applies a trailing predicate to the list before it, unless it has a subject of its own. Marks it "spent"."""
+    trailing = statements[index]
+    marks = trailing.marks
+    own_subject = "subject" in marks or ("the" in marks and "copula" in marks)
+    if trailing.joint and own_subject and trailing.joint != "which" and "anaphor" not in marks:
+        return
+    state, in_list = _STATES[trailing.head.role], False
+    for statement in reversed(statements[max(index - _LONGEST_LIST, 0) : index]):
+        head = statement.head
+        if head.role == "clear":
+            denied = trailing.head.role == "absent" or (trailing.head.role == "not_seen" and head.code == "flow")
+            if denied and not trailing.joint and head.code in _FAILED:
+                statement.head = _FAILED[head.code]
+                statement.marks.add("answered")
+                marks.add("spent")
+            return
+        if not _is_reached(statement, trailing, state, in_list):
+            return
+        statement.state, statement.cue = state, trailing.head
+        statement.marks.add("answered")
+        if trailing.joint != "which":
+            statement.places += trailing.places
+        marks.add("spent")
+        in_list = in_list or statement.joint in ("and", "or")
+        if _begins_the_list(statement, state, in_list):
+            return
+
+
+def _is_reached(statement: Statement, trailing: Statement, state: str, in_list: bool) -> bool:
+    head, has_verb = statement.head, "verb" in statement.marks
+    if head.kind == "two_way" or head.role in ("limit", "probability") or (in_list and has_verb):
+        return False
+    if trailing.joint and (statement.state == "absent" or (has_verb and state in ("absent", "not_assessed"))):
+        return False  # "Thrombus is seen in the femoral vein, not seen in the popliteal"
+    return head.role != "other" or state != "not_assessed" or in_list
+
+
+def _begins_the_list(statement: Statement, state: str, in_list: bool) -> bool:
+    joint = statement.joint
+    if joint == "and":
+        return "the" in statement.marks or (statement.head.role == "other" and state == "resolved")
+    return (
+        joint in ("break", "which") or (joint == "comma" and not in_list) or (joint == "with" and state != "resolved")
+    )
+
+
+def apply_exception(earlier: Statement, statement: Statement) -> None:
+    """ "All compress except the soleal veins", with no reason given, says that those do not."""
+    earlier.marks.add("further")
+    if statement.head.role == "nothing" and statement.places:
+        if earlier.head.code == "compressible" and not earlier.state:
+            statement.head = _FAILED["compressible"]
+        elif earlier.head.role == "clot" and earlier.state == "absent":
+            statement.head = earlier.head
+
+
+def answer_field(label: Statement, following: Statement | None) -> None:
+    """A field's label, "Pulmonary embolism:", asserts nothing until its value does."""
+    head, marks = label.head, label.marks
+    if head.role == "clear":
+        if head.code in _FAILED and (label.state == "absent" or "partly" in marks):
+            label.head, label.state = _FAILED[head.code], ""
+        return
+    if "answered" in marks or label.state in ("absent", "possible"):
+        return
+    label.state = "query"
+    if following is None or head.role != "clot":
+        return
+    role = following.head.role
+    if role in ("clot", "sign"):
+        following.marks.add("same")
+    elif role == "clear" or following.state == "absent":
+        label.state, label.cue = "absent", following.cue or following.head
+    elif following.head.code == "nondiagnostic":
+        label.state, label.cue = "not_assessed", following.head
