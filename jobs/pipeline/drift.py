@@ -32,6 +32,12 @@ def drift_checks(connection: Connection, run: Row[Any]) -> Iterator[CheckResult]
             "so their labels stay. If they should go, run with --confirm-withdrawals"
         )
         yield CheckResult("withdrawals_held", False, detail)
+    if run.deferred > max(FEWEST_REPORTS, run.planned / 2):
+        detail = (
+            f"{run.deferred:,} of {run.planned:,} reports differed when read again, and were not published. Unless the "
+            "source was being reloaded, make its query give the same rows each time: no now(), no unordered aggregate"
+        )
+        yield CheckResult("unsteady_source", False, detail)
     if run.kind == "nightly":
         detail = f"{run.scored:,} reports" if run.scored else "The source has no new or changed reports"
         yield CheckResult("new_reports", run.scored > 0, detail)

@@ -23,7 +23,7 @@ from jobs.progress import progress, say, warn
 from jobs.settings import Settings
 from jobs.source import Source, open_source
 from jobs.warehouse.database import COMPARED_LABELS, execute, open_warehouse
-from jobs.warehouse.runs import Run
+from jobs.warehouse.runs import Run, forget_run
 from jobs.warehouse.staging import drop_staging
 from jobs.warehouse.versions import versions_by_run
 
@@ -49,7 +49,7 @@ def run_job(settings: Settings, request: Request) -> Row[Any]:
 def dry_run(settings: Settings, request: Request) -> Plan:
     request = replace(request, kind="preview")
     with planned_run(settings, prepare(settings, request), request) as (connection, run, plan):
-        finish_run(connection, run.run_id)
+        forget_run(connection, run.run_id)
     return plan
 
 
@@ -90,7 +90,7 @@ def planned_run(
         with recording_failure(settings, run.run_id):
             with progress("Comparing the source with the warehouse"):
                 plan = plan_run(connection, settings, source, run, scope, request.confirm_withdrawals)
-            if plan.batches:
+            if plan.batches and request.kind != "preview":
                 say(f"Run {run.run_id}, {scope}: {plan}.")
             if request.kind != "nightly":
                 _mention_later_rules(connection, run)

@@ -18,7 +18,7 @@ class LabellerSpec:
 
 @lru_cache(maxsize=1)
 def worker_labeller(spec: LabellerSpec) -> Labeller:
-    vocabulary = spec.vocabulary and spec.vocabulary.path()
+    vocabulary = spec.vocabulary.path() if spec.vocabulary else None
     if spec.model is None:
         labeller = Labeller(vocabulary)
     else:

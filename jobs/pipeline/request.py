@@ -32,11 +32,12 @@ class Scope:
     last_day: date | None
     patients: list[str] | None
     timezone: str
+    undated: bool  # a window cannot tell that an exam with no time is old, so it takes them
 
     def condition(self, table: str) -> str:
         """SQL for whether a row of this table is in scope. It takes `values()` and the table `cohort`."""
         limits = [
-            (self.first_day, f"{table}.exam_time >= :scope_start"),
+            (self.first_day, f"coalesce({table}.exam_time >= :scope_start, {self.undated})"),
             (self.last_day, f"{table}.exam_time <= :scope_end"),
             (self.patients, f"{table}.patient_id IN (SELECT patient_id FROM cohort)"),
         ]
@@ -51,9 +52,9 @@ class Scope:
 
     def __str__(self) -> str:
         limits = [
-            self.first_day and f"from {self.first_day}",
-            self.last_day and f"to {self.last_day}",
-            self.patients and f"for {len(self.patients):,} patients",
+            f"from {self.first_day}" if self.first_day else "",
+            f"to {self.last_day}" if self.last_day else "",
+            f"for a cohort of {len(self.patients):,}" if self.patients else "",
         ]
         return " ".join(filter(None, limits)) or "all reports"
 
@@ -67,7 +68,7 @@ def scope_of(request: Request, settings: Settings) -> Scope:
         starts = (settings.window_start, today - timedelta(settings.window_days) if settings.window_days else None)
         first_day = max(filter(None, starts), default=None)
     patients = _read_cohort(request.cohort) if request.cohort else None
-    return Scope(first_day, last_day, patients, settings.source_timezone)
+    return Scope(first_day, last_day, patients, settings.source_timezone, undated=request.kind == "nightly")
 
 
 def _read_cohort(path: Path) -> list[str]:

@@ -75,8 +75,8 @@ class _SparkScorer:
         spark = spark_session(settings)
         labeller = LabellerSpec(
             rules_version=run.versions.rules_version,
-            vocabulary=settings.vocabulary and ship_folder(spark, settings.vocabulary),
-            model=model and ship_folder(spark, model),
+            vocabulary=ship_folder(spark, settings.vocabulary) if settings.vocabulary else None,
+            model=ship_folder(spark, model) if model else None,
             secret=secrets.token_bytes(32) if model else b"",
         )
         self.task = partial(ScoreTask, warehouse_url(settings), source, labeller)

@@ -36,6 +36,7 @@ def open_source(settings: Settings) -> Source:
     spelling = _match_columns([column[0] for column in description])
     if backend == "postgresql" and url.get_driver_name() == "psycopg2":
         kind: type[Source] = PostgresSource
+        url = url.update_query_dict({"client_encoding": "utf8"})
     else:
         kind = PortableSource
     return kind(

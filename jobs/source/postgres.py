@@ -17,7 +17,7 @@ class PostgresSource(Source):
     def write_scan(self, file: IO[bytes]) -> None:
         with self._reading() as connection:
             cursor = connection.connection.cursor()
-            cursor.copy_expert(f"COPY ({self._select(SCAN_FIELDS)}) TO STDOUT (FORMAT csv, ENCODING utf8)", file)
+            cursor.copy_expert(f"COPY ({self._select(SCAN_FIELDS)}) TO STDOUT (FORMAT csv)", file)
 
     def _select_rows(self) -> str:
         return self._select(SourceRow._fields)

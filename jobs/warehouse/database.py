@@ -20,8 +20,7 @@ WRITE_LOCK = 0x76746530
 RUN_LOCKS = 0x76746531
 
 _SESSION = """
-    SET TimeZone = UTC; SET DateStyle = ISO; SET client_encoding = UTF8;
-    SET default_transaction_isolation = 'read committed';
+    SET TimeZone = UTC; SET DateStyle = ISO; SET default_transaction_isolation = 'read committed';
     SET work_mem = '48MB'; SET random_page_cost = 1.1; SET jit = off; SET max_parallel_workers_per_gather = 0
 """
 
@@ -42,7 +41,7 @@ _COLUMN_LISTS = {
 
 
 def open_warehouse(url: URL) -> Connection:
-    connection = connect(url)
+    connection = connect(url.update_query_dict({"client_encoding": "utf8"}))
     connection.exec_driver_sql(_SESSION)
     connection.commit()
     return connection
@@ -53,7 +52,7 @@ def take_write_lock(connection: Connection) -> None:
     connection.execute(text("SELECT pg_advisory_xact_lock(:key, 0)"), {"key": WRITE_LOCK})
 
 
-def execute(connection: Connection, name: str, pieces: Mapping[str, str] = {}, **values: Any) -> CursorResult[Any]:
+def execute(connection: Connection, name: str, pieces: Mapping[str, str] = {}, /, **values: Any) -> CursorResult[Any]:
     """Runs `sql/<name>.sql`. A `:word` there is a piece of our own SQL, such as a table's name, or else a value."""
     pieces = _COLUMN_LISTS | dict(pieces)
     sql = re.sub(r"(?<![:\w]):(\w+)", lambda match: pieces.get(match[1], match[0]), _read(name))

@@ -84,6 +84,14 @@ def close_run(connection: Connection, run_id: int, status: str, error: str | Non
     execute(connection, "ledger/close_run", run_id=run_id, status=status, error=error)
 
 
+def forget_run(connection: Connection, run_id: int) -> None:
+    """Leaves no trace of a run that only planned."""
+    with connection.begin():
+        drop_staging(connection, run_id)
+        for table in ("run_batch", "run"):
+            connection.execute(text(f"DELETE FROM vte.{table} WHERE run_id = :run_id"), {"run_id": run_id})
+
+
 def clear_abandoned_runs(connection: Connection) -> None:
     """Closes the runs that were killed, and drops what they had staged."""
     with connection.begin():

@@ -2,7 +2,7 @@
 SELECT
     run.*, -- noqa: AM04
     array(
-        SELECT result.name || ': ' || result.detail
+        SELECT concat(name, ': ', detail)
         FROM vte.quality_check AS result
         WHERE result.run_id = run.run_id AND NOT result.passed
         ORDER BY result.batch, result.name

@@ -84,7 +84,8 @@ COMMENT ON TABLE vte.run_batch IS 'The batches of a run, newest reports first. E
 COMMENT ON COLUMN vte.run_batch.run_id IS 'The run.';
 COMMENT ON COLUMN vte.run_batch.batch IS 'The number of the batch within its run, from 1.';
 COMMENT ON COLUMN vte.run_batch.stage IS 'How far it has come: planned, scored, checked or published.';
-COMMENT ON COLUMN vte.run_batch.first_place IS 'Its first place in the order of the run. Addenda share their parent''s.';
+COMMENT ON COLUMN vte.run_batch.first_place IS
+'Its first place in the order of the run. Addenda share their parent''s.';
 COMMENT ON COLUMN vte.run_batch.last_place IS 'Its last place in that order.';
 COMMENT ON COLUMN vte.run_batch.planned IS 'Reports that it settles.';
 COMMENT ON COLUMN vte.run_batch.to_score IS 'Those of them that go to the labeller.';
@@ -103,6 +104,7 @@ COMMENT ON TABLE vte.quality_check IS 'The result of every quality check. Holds 
 COMMENT ON COLUMN vte.quality_check.run_id IS 'The run.';
 COMMENT ON COLUMN vte.quality_check.batch IS 'The batch checked, or 0 for a check of the whole run.';
 COMMENT ON COLUMN vte.quality_check.name IS 'What was checked.';
-COMMENT ON COLUMN vte.quality_check.severity IS 'stop: a failure keeps the batch from being published. warn: it does not.';
+COMMENT ON COLUMN vte.quality_check.severity IS
+'stop: a failure keeps the batch from being published. warn: it does not.';
 COMMENT ON COLUMN vte.quality_check.passed IS 'Whether the check passed.';
 COMMENT ON COLUMN vte.quality_check.detail IS 'What was observed.';

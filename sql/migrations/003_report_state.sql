@@ -28,7 +28,8 @@ COMMENT ON COLUMN vte.report_state.scored_by IS 'The run whose rules and model r
 COMMENT ON COLUMN vte.report_state.text_hash IS 'Hash of the text and addenda that were read.';
 COMMENT ON COLUMN vte.report_state.report_id IS 'The source''s id, or "(no id)" and the fingerprint if it has none.';
 COMMENT ON COLUMN vte.report_state.patient_id IS 'The source''s patient id.';
-COMMENT ON COLUMN vte.report_state.state IS 'labelled, rejected, withdrawn, or merged (an addendum read with its parent).';
+COMMENT ON COLUMN vte.report_state.state IS
+'labelled, rejected, withdrawn, or merged (an addendum read with its parent).';
 COMMENT ON COLUMN vte.report_state.reason IS 'Why it was rejected; or why it was withdrawn: retracted or deleted.';
 COMMENT ON COLUMN vte.report_state.merged_into IS 'The report that this addendum is read with.';
 

@@ -34,11 +34,13 @@ COMMENT ON COLUMN vte.finding.report_id IS 'The labelled report.';
 COMMENT ON COLUMN vte.finding.source_report_id IS 'The source row that holds the evidence: the report or an addendum.';
 COMMENT ON COLUMN vte.finding.section IS 'The section of the report, such as findings or impression.';
 COMMENT ON COLUMN vte.finding.kind IS 'pe, dvt, superficial, other_vein, not_vte, or unplaced.';
-COMMENT ON COLUMN vte.finding.assertion IS 'present, possible, absent, resolved, not_assessed, historical or retracted.';
+COMMENT ON COLUMN vte.finding.assertion IS
+'present, possible, absent, resolved, not_assessed, historical or retracted.';
 COMMENT ON COLUMN vte.finding.rule IS 'The rule that produced the finding.';
 COMMENT ON COLUMN vte.finding.cue IS 'The phrase of the vocabulary that settled the assertion.';
 COMMENT ON COLUMN vte.finding.vessel IS 'The vessel, by its name in the vocabulary.';
-COMMENT ON COLUMN vte.finding.level IS 'A value of pe_location for an artery; proximal, distal or upper for a deep vein.';
+COMMENT ON COLUMN vte.finding.level IS
+'A value of pe_location for an artery; proximal, distal or upper for a deep vein.';
 COMMENT ON COLUMN vte.finding.side IS 'left, right, bilateral or unspecified.';
 COMMENT ON COLUMN vte.finding.chronicity IS 'The age of this clot, as stated.';
 COMMENT ON COLUMN vte.finding.known IS 'True when this clot was seen before.';

@@ -37,6 +37,7 @@ CREATE TABLE vte.review (
 
 CALL vte.copy_label_comments('vte.review');
 COMMENT ON TABLE vte.review IS 'Labels given by a person. A null label was not reviewed, and the machine''s stands.';
-COMMENT ON COLUMN vte.review.text_hash IS 'The text_hash of the report when it was reviewed. The review lapses with it.';
+COMMENT ON COLUMN vte.review.text_hash IS
+'The text_hash of the report when it was reviewed. The review lapses with it.';
 COMMENT ON COLUMN vte.review.reviewer IS 'Who reviewed the report.';
 COMMENT ON COLUMN vte.review.reviewed_at IS 'When the review was recorded.';
