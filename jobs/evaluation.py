@@ -66,7 +66,13 @@ def evaluate_file(
 
 
 def reproduce_papers(
-    file: Path, encoders: list[str] | None, vocabulary: Path | None, out: Path | None, replicates: int, seed: int
+    file: Path,
+    encoders: list[str] | None,
+    vocabulary: Path | None,
+    out: Path | None,
+    epochs: int | None,
+    replicates: int,
+    seed: int,
 ) -> None:
     """No `encoders` means the default one; None leaves out Deng's tables, which need a network."""
     _make_folder(out)
@@ -77,7 +83,7 @@ def reproduce_papers(
     else:
         encoders = _available(encoders)
         with progress("Training Deng's variants", len(variants(corpus, encoders))) as advance:
-            tables += deng_tables(corpus, encoders, seed, advance)
+            tables += deng_tables(corpus, encoders, epochs, seed, advance)
     with progress("Refitting Yu's models", len(YU_FEATURES) * (replicates + 1)) as advance:
         tables.append(yu_table(corpus, replicates, seed, advance))
     _print(tables)

@@ -30,6 +30,9 @@ def evaluate(
     encoder: Annotated[
         list[str] | None, typer.Option(help="A name or folder; repeat it to compare.", rich_help_panel=_PAPERS)
     ] = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="Of each of Deng's variants.", rich_help_panel=_PAPERS)
+    ] = None,
     replicates: Annotated[int, typer.Option(min=1, help="Of Yu's bootstrap.", rich_help_panel=_PAPERS)] = 1000,
 ) -> None:
     """Score the rules, the network and the papers' baselines against your own labels.
@@ -40,8 +43,8 @@ def evaluate(
         raise typer.BadParameter("--papers trains its own models, so it takes neither --errors nor --model.")
     if rules_only and (model or encoder):
         raise typer.BadParameter("--rules-only uses no network, so it takes neither --model nor --encoder.")
-    if encoder and not papers:
-        raise typer.BadParameter("--encoder is for --papers.")
+    if (encoder or epochs) and not papers:
+        raise typer.BadParameter("--encoder and --epochs are for --papers.")
 
     from jobs import evaluation
     from jobs.models import model_folder, require_model
@@ -50,7 +53,7 @@ def evaluate(
     settings = load_settings()
     if papers:
         evaluation.reproduce_papers(
-            file, None if rules_only else encoder or [], settings.vocabulary, out, replicates, seed
+            file, None if rules_only else encoder or [], settings.vocabulary, out, epochs, replicates, seed
         )
     else:
         folder = None if rules_only else model_folder(settings, model) if model else require_model(settings).folder

@@ -108,7 +108,7 @@ def test_one_command_makes_the_papers_tables(fictional, tmp_path, vte_here):
     from tests.tiny_model import build_tiny_encoder
 
     encoder = build_tiny_encoder(tmp_path / "bert")
-    options = "--papers", "--encoder", encoder, "--replicates", 3, "--out", tmp_path
+    options = "--papers", "--encoder", encoder, "--epochs", 1, "--replicates", 3, "--out", tmp_path
     assert vte_here("evaluate", saved(tmp_path, fictional), *options).returncode == 0
     first, second, third, yu = (table["rows"] for table in json.loads((tmp_path / "papers.json").read_text())["tables"])
     assert [row[0] for row in first] == [f"{encoder} + {head}" for head in ("Bi-LSTM", "LSTM", "Linear")]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from sklearn.metrics import accuracy_score, f1_score, multilabel_confusion_matrix, precision_recall_fscore_support
 
 from vte_models.decide.combine import Combination, combined_verdict
@@ -44,7 +45,9 @@ def variants(corpus: Corpus, encoders: Sequence[str]) -> list[Variant]:
     return list(dict.fromkeys(wanted))
 
 
-def deng_tables(corpus: Corpus, encoders: Sequence[str], seed: int, advance: Callable[[int], None]) -> Iterator[Table]:
+def deng_tables(
+    corpus: Corpus, encoders: Sequence[str], epochs: int | None, seed: int, advance: Callable[[int], None]
+) -> Iterator[Table]:
     """`advance` is told of each of `variants`."""
     from vte_models.training.variants import predict_variants
 
@@ -53,6 +56,7 @@ def deng_tables(corpus: Corpus, encoders: Sequence[str], seed: int, advance: Cal
     predictions: dict[Variant, list[Prediction]] = {}
     if wanted:
         settings = [paper_settings(*variant, seed=seed) for variant in wanted]
+        settings = [replace(each, epochs=epochs or each.epochs) for each in settings]
         for variant, predicted in zip(wanted, predict_variants(splits, settings), strict=True):
             predictions[variant] = predicted
             advance(1)

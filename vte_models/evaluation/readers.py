@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict, replace
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from vte_models.decide.combine import combine
@@ -96,6 +97,7 @@ def answers(
             features = corpus.yu_features[list(truth)].tolist()
             yield reader, Answers.from_probabilities([models[task.yu_model].probability(each) for each in features])
     texts = [row["text"] for row in taken(corpus.rows)]
+    log_odds: NDArray | None
     if baselines and name in baselines.naive_bayes:
         reader, log_odds = "Naive Bayes", baselines.naive_bayes[name].log_odds(texts)
     else:

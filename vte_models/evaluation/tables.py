@@ -37,8 +37,8 @@ def evaluation_tables(evaluation: Evaluation) -> Iterator[Table]:
         ],
         "Detail is scored where the file has clot; a missed clot makes its detail wrong.",
     )
-    for column, by_reader in evaluation.columns.items():
-        published = by_reader[evaluation.published]
+    for column, scores in evaluation.columns.items():
+        published = scores[evaluation.published]
         if published.right < published.total and not column.endswith("_present"):
             yield _confusion_table(f"Confusion of {column} ({evaluation.published})", published)
     review = evaluation.review
