@@ -1,0 +1,72 @@
+"""`make demo`: the whole job on fictional reports, in the clone's own home and embedded database."""
+
+import os
+import shlex
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from sqlalchemy import CursorResult, text
+
+from jobs.connections import connect
+from jobs.embedded import EmbeddedServer
+from jobs.files import write_rows
+from jobs.load import COLUMNS
+from jobs.models import model_in_use
+from jobs.progress import say, warn
+from jobs.settings import Settings
+from vte_models.fictional import generate
+
+REPORTS = 300
+SEED = 2014  # not one that the starter model is trained on
+VTE = Path(sys.executable).with_name("vte")
+
+
+def main() -> None:
+    settings = Settings()  # the defaults alone, so that no configured warehouse is touched
+    ours = {name: value for name, value in os.environ.items() if not name.startswith("VTE_")}
+
+    def vte(title: str, *arguments: str) -> None:
+        say(f"\n== {title}: vte {shlex.join(arguments)}")
+        if code := subprocess.run([VTE, *arguments], env=ours | {"VTE_CONFIG": os.devnull}).returncode:
+            sys.exit(code)
+
+    reports = list(generate(REPORTS, seed=SEED, mix="hospital", prevalence=0.25))
+    sample = settings.folder("demo") / "reports.jsonl"
+    write_rows(sample, dict.fromkeys(COLUMNS, str), ([report.get(name) for name in COLUMNS] for report in reports))
+    vte(f"Loading {REPORTS} fictional reports into the embedded PostgreSQL", "load", os.path.relpath(sample))
+    if not model_in_use(settings):
+        vte("Training the starter model, which takes some minutes", "train")
+    vte("Running the nightly job", "run")
+
+    show_results(EmbeddedServer(settings), [report["report_id"] for report in reports])
+    if Path("vte.toml").exists() or any(f"VTE_{name.upper()}" in os.environ for name in Settings.model_fields):
+        warn("The demo ignored your vte.toml and VTE_* variables. Other commands follow them, so may look elsewhere.")
+
+
+def show_results(server: EmbeddedServer, report_ids: list[str]) -> None:
+    """Only the demo's own reports are shown: the user may have loaded real ones beside them."""
+    console = Console(markup=False, highlight=False, width=None if sys.stdout.isatty() else 120)
+    with connect(server.start()) as connection:
+        for title, name in (("Label counts", "counts"), ("Examples", "examples")):
+            query = text((files("vte_sql") / "demo" / f"{name}.sql").read_text(encoding="utf-8"))
+            console.print()
+            console.print(_table(f"{title}, from vte.report_label", connection.execute(query, {"ids": report_ids})))
+    print(f"\nExplore the labels:  {shlex.join(server.psql_command())}")
+    print("                     select * from vte.report_label where pe_present limit 5;")
+    print(f"Label your own:      {os.path.relpath(VTE)} load FILE && {os.path.relpath(VTE)} run")
+    print("Stop the database:   make stop")
+
+
+def _table(title: str, result: CursorResult) -> Table:
+    table = Table(*result.keys(), title=title, title_justify="left")
+    for row in result:
+        table.add_row(*("" if value is None else str(value) for value in row))
+    return table
+
+
+if __name__ == "__main__":
+    main()
