@@ -47,7 +47,7 @@ def backfill(
     settings = load_settings()
     if dry_run:
         plan = job.dry_run(settings, request)
-        print(f"A backfill would find {plan}, in {len(plan.batches):,} batches. No label was changed.")
+        print(f"A backfill would find {plan}. Nothing was changed.")
     elif preview:
         _print_changes(job.preview(settings, request))
     else:
