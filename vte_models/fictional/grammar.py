@@ -10,10 +10,12 @@ import tomllib
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 Facts = frozenset[str]
 Alternative = tuple[Facts, tuple["str | Choice", ...]]
 
+_WORDING = files(__package__) / "wording"
 _TOKEN = re.compile(r"\{[\w.]+\}|<[\w ]*>|[\[|\]]|[^{<\[|\]]+")
 _ARTICLE = re.compile(r"a\(n\) (?=[aeiou])")
 
@@ -55,9 +57,9 @@ class Choice:
 
 
 class Grammar:
-    def __init__(self) -> None:
+    def __init__(self, folder: Traversable = _WORDING) -> None:
         sources: dict[str, str] = {}
-        for file in files(__package__).joinpath("wording").iterdir():
+        for file in folder.iterdir():
             for name, entry in tomllib.loads(file.read_text(encoding="utf-8")).items():
                 rules = {name: entry} if isinstance(entry, str) else {f"{name}.{key}": entry[key] for key in entry}
                 if twice := rules.keys() & sources.keys():
