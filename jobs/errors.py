@@ -44,7 +44,7 @@ def database_cause(error: BaseException) -> str:
     driver, kind = type(error).__module__.partition(".")[0], type(error).__name__
     if driver == "psycopg2":
         sqlstate = getattr(error, "pgcode", None)
-        if sqlstate is None and kind == "OperationalError" or (sqlstate or "").startswith(_QUOTABLE_SQLSTATES):
+        if sqlstate is None and is_connection_lost(error) or (sqlstate or "").startswith(_QUOTABLE_SQLSTATES):
             return str(error).strip().partition("\n")[0]
         return f"{kind} (SQLSTATE {sqlstate})" if sqlstate else kind
     if driver in ("pymysql", "MySQLdb") and error.args and isinstance(error.args[0], int):
@@ -55,8 +55,10 @@ def database_cause(error: BaseException) -> str:
 def is_connection_lost(error: BaseException) -> bool:
     """Whether PostgreSQL or the way to it failed, rather than the statement."""
     error = getattr(error, "orig", None) or error
-    kinds = {(kind.__module__, kind.__name__) for kind in type(error).__mro__}
-    return bool(kinds & {("psycopg2", "OperationalError"), ("psycopg2", "InterfaceError")})
+    kinds = [kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "psycopg2"]
+    # A server that dies in mid-statement sends no SQLSTATE, and the driver then raises its plainest error.
+    cut_off = kinds[:1] == ["DatabaseError"] and getattr(error, "pgcode", None) is None
+    return cut_off or "OperationalError" in kinds or "InterfaceError" in kinds
 
 
 def safe_traceback(error: BaseException) -> str:
