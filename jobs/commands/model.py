@@ -88,8 +88,8 @@ def print_card(card: "Card", folder: Path) -> None:
     print(f"Model {card.version}, trained {card.trained_at:%Y-%m-%d %H:%M} UTC, in {folder}")
     missing = f" ({', '.join(card.unavailable_encoders)} could not be had)" if card.unavailable_encoders else ""
     print(f"Encoder: {card.encoder}{missing}, {design.encoder.layers} layers; form {design.form}; head {design.head}")
-    for name, score in card.encoder_scores.items():
-        print(f"  validation score {score:.3f}: {name}")
+    for name, total in card.encoder_scores.items():
+        print(f"  validation score {total:.3f}: {name}")
     print(
         f"Data: {_SOURCES[data.source]}; {data.train:,} to train, {data.validation:,} to validate, {data.test:,} to "
         f"test; with {data.fictional:,} fictional and {data.augmented:,} augmented examples"

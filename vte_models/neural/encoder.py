@@ -11,8 +11,11 @@ from vte_models.neural.packing import TokenBatch
 
 def attend(qkv: Tensor, batch: TokenBatch) -> Tensor:
     """Attention within each unit. `qkv` is [tokens, 3, heads, head width]."""
-    runs = (functional.scaled_dot_product_attention(*run.permute(2, 0, 3, 1, 4)) for run in batch.by_run(qkv))
-    return torch.cat([run.transpose(1, 2).flatten(0, 1).flatten(1) for run in runs])
+    # On a CPU, attention over so few tokens is faster in float32 than in bfloat16.
+    with torch.autocast("cpu", enabled=False):
+        runs = batch.by_run(qkv if qkv.is_cuda else qkv.float())
+        runs = [functional.scaled_dot_product_attention(*run.permute(2, 0, 3, 1, 4)) for run in runs]
+    return torch.cat([run.transpose(1, 2).flatten(0, 1).flatten(1) for run in runs]).to(qkv.dtype)
 
 
 class Layer(nn.Module):

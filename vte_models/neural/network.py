@@ -28,6 +28,14 @@ class Classifier(nn.Module):
         )
         self.heads = nn.Linear(design.hidden_size * (2 if both_ways else 1), len(OUTPUTS))
 
+    @torch.no_grad()
+    def standardise(self, vectors: Tensor) -> None:
+        """Starts by centring and scaling each feature. A frozen encoder's vectors are too alike to learn from as is."""
+        normed = self.norm(vectors)
+        scale = 1 / (normed.std(0, correction=0) + 0.05)
+        self.norm.weight.copy_(scale)
+        self.norm.bias.copy_(-normed.mean(0) * scale)
+
     def forward(self, vectors: Tensor, batch: ReportBatch) -> Tensor:
         units = self.dropout(self.norm(vectors[batch.rows].float()) + self.sections(batch.sections))
         if isinstance(self.reader, nn.LSTM):

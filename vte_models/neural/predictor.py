@@ -1,4 +1,4 @@
-"""Runs a trained network: batches by token budget, reuses the vectors of recurring sentences, survives out of memory."""
+"""Runs a trained network: batches by token budget, encodes a recurring sentence once, survives out of memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain

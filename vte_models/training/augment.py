@@ -10,7 +10,7 @@ from vte_models.training.splits import Row, presence
 
 _TOKEN = re.compile(r"(\w+(?:['’/-]\w+)*)")
 _CLAUSE_BREAK = re.compile(r"[^ ]")
-# Negations, hedges, sides, levels and ages carry the labels. They are never replaced or moved, and nothing crosses them.
+# Negations, hedges, sides, levels and ages carry the labels. They stay as and where they are; no word crosses them.
 _PROTECTED = re.compile(
     r"""no|not|non.*|nor|neither|never|without|negative|positive|absen.*|free|cannot|.*n['’]t|un(?:likely|able)
     |exclu.*|rule[ds]?|out|resol.*|but|however|although|except|rather|versus|vs|if|possibl[ey]|probabl[ey]|likely|may
@@ -42,7 +42,8 @@ def minority_class(rows: list[Row]) -> list[Row]:
     """For PE and for DVT, the reports on whichever side is rarer."""
     minority = []
     for task in ("pe", "dvt"):
-        minority += min(([row for row in rows if presence(row, task) is side] for side in (True, False)), key=len)
+        positive, negative = ([row for row in rows if presence(row, task) is side] for side in (True, False))
+        minority += positive if len(positive) <= len(negative) else negative
     return minority
 
 

@@ -63,6 +63,9 @@ class Fitter:
         tuned = network.encoder.layers[self._frozen :].requires_grad_(True)
         learners = torch.nn.ModuleList([tuned, network.classifier])
         self._read(network, [example.units for example in train + once + validation])
+        if not self._tuning:
+            vectors = [self._states[unit] for example in train for unit in example.units.tokens]
+            network.classifier.standardise(torch.cat(vectors).to(self._device))
         steps = _steps(train, once, settings)
         groups = [
             {"params": list(tuned.parameters()), "lr": settings.encoder_rate},
@@ -99,6 +102,7 @@ class Fitter:
         units = dict.fromkeys(unit for report in reports for unit in report.tokens)
         new = sorted((unit for unit in units if unit not in self._states), key=len)
         lengths = [len(unit) // TOKEN_BYTES for unit in new]
+        part: slice
         for part in self._track(list(batches_within(lengths, _READING_TOKENS)), "Reading") if new else ():
             batch = TokenBatch.of(new[part], self._device)
             with self._fast():

@@ -29,7 +29,7 @@ def add_radiology_words(bert: Any, tokenizer: Tokenizer) -> Tokenizer:
         vector = known[pieces.encode(words, add_special_tokens=False).ids].mean(0) - centre
         return vector / vector.norm()
 
-    added = []
+    added: list[torch.Tensor] = []
     for kind in tomllib.loads(_WORDS.read_text(encoding="utf-8")).values():
         shared = meaning(kind["like"]) * KIND_SHARE if "like" in kind else 0
         for word in kind["words"].split():

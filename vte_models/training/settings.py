@@ -30,7 +30,7 @@ class TrainingSettings(Struct, frozen=True, kw_only=True):
     layers: int = 4  # how many of the encoder's layers are kept, from the bottom
     tuned_layers: int = 3  # how many of those are tuned, from the top
     radiology_words: bool = True  # make whole tokens of the words that BERT would break into pieces
-    fictional_tokens: int = 200_000  # of made-up text to learn from, beside the written reports; 0 uses neither
+    fictional_tokens: int = 130_000  # of made-up text to learn from, beside the written reports; 0 uses neither
     epochs: int = 3
     batch_tokens: int = 600
     encoder_rate: float = 1e-4

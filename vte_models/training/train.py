@@ -79,9 +79,7 @@ def _site_splits(
     readable = [row for row, labels in zip(rows, results, strict=True) if not labels.reject_reason]
     usable = [row for row in readable if has_label(row)]
     if len(usable) < len(rows):
-        say(
-            f"Left out: {len(rows) - len(readable):,} unreadable and {len(readable) - len(usable):,} unlabelled reports."
-        )
+        say(f"Left out: {len(rows) - len(readable):,} unreadable reports, {len(readable) - len(usable):,} unlabelled.")
     patients = len(set(map(patient_of, usable)))
     if patients < FEWEST_PATIENTS:
         raise VteError(

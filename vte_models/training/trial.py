@@ -23,7 +23,7 @@ def try_against_rules(
     verdicts: dict[str, list[bool]] = {"rules": [], "network": [], "combined": []}
     gains: Counter[str] = Counter()
     for row, report, prediction in zip(rows, prepared, predictions, strict=True):
-        if (present := presence(row, task)) is None:
+        if (present := presence(row, task)) is None or report.labels.reject_reason:
             continue
         probability = prediction.probability(f"{task}_status", "positive")
         by_rules = getattr(report.labels, f"{task}_present")
