@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import msgspec
 
@@ -17,7 +17,7 @@ from vte_models.labels import Labels
 from vte_models.neural.card import read_card
 from vte_models.neural.prediction import Prediction
 from vte_models.neural.units import UnitCutter, Units, load_cutter
-from vte_models.rules import RuleEngine
+from vte_models.rules import Analysis, RuleEngine
 from vte_models.text import Rejected, read_document
 
 if TYPE_CHECKING:
@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 Texts = Iterable[str | None]
 Addenda = Iterable[Sequence[str]]
 Report = tuple[str | None, str | None, Sequence[str]]
+Result = TypeVar("Result")
 
+READ_TOGETHER = 128
 CHUNK = 1024  # reports that go through the network together
 WORTH_SPREADING = 4 * CHUNK  # fewer are done before other processes could start
 
@@ -75,26 +77,29 @@ class Labeller:
 
     def label(self, texts: Texts, exam_names: Texts | None = None, addenda: Addenda | None = None) -> list[Labels]:
         """One result for each text. A report that cannot be read has a `reject_reason`, and stops no other."""
-        return [self._label(*report) for report in _reports(texts, exam_names, addenda)]
+        return self._read(_reports(texts, exam_names, addenda), decide, lambda rejected: rejected)
 
     def prepare_for(self, cutter: UnitCutter, reports: Iterable[Report]) -> list[Prepared]:
         """The rules' reading of each (text, exam name, addenda), with the units that `cutter` takes from it."""
-        prepared = []
-        for text, exam_name, addenda in reports:
-            try:
-                document = read_document(text, addenda, self._engine.headings)
-                analysis = self._engine.analyse(document, exam_name)
-                labels = decide(analysis)
-                prepared.append(Prepared(labels, rule_scores(analysis), cutter.cut(document, labels.exam_type)))
-            except Exception as error:
-                prepared.append(Prepared(_rejected(error)))
-        return prepared
 
-    def _label(self, text: str | None, exam_name: str | None, addenda: Sequence[str]) -> Labels:
-        try:
-            return decide(self._engine.analyse(read_document(text, addenda, self._engine.headings), exam_name))
-        except Exception as error:
-            return _rejected(error)
+        def prepare(analysis: Analysis) -> Prepared:
+            return Prepared(decide(analysis), rule_scores(analysis), cutter.cut(analysis.document, analysis.exam_type))
+
+        return self._read(list(reports), prepare, Prepared)
+
+    def _read(
+        self, reports: list[Report], finish: Callable[[Analysis], Result], reject: Callable[[Labels], Result]
+    ) -> list[Result]:
+        """Reads reports a few dozen at a time, which is faster, and halves a group until a bad one stands alone."""
+        if len(reports) <= READ_TOGETHER:
+            try:
+                documents = [read_document(text, addenda, self._engine.headings) for text, _, addenda in reports]
+                return list(map(finish, self._engine.analyse_each(documents, [report[1] for report in reports])))
+            except Exception as error:
+                if len(reports) == 1:
+                    return [reject(_rejected(error))]
+        half = len(reports) // 2
+        return self._read(reports[:half], finish, reject) + self._read(reports[half:], finish, reject)
 
 
 class ModelLabeller(Labeller):

@@ -16,10 +16,12 @@ _CHRONIC_BY_NATURE = frozenset({"chronic_pe", "chronic_change", "scar"})
 
 
 def age_of(clot: Mention) -> Chronicity:
-    marks = clot.statement.marks
+    head, marks = clot.statement.head, clot.statement.marks
     if "undated" in marks:
         return "unclassified"
-    chronic = "chronic" in marks or (clot.statement.head.code in _CHRONIC_BY_NATURE and clot.weight != "detail")
+    chronic = "chronic" in marks or (
+        head.code in _CHRONIC_BY_NATURE and (clot.weight != "detail" or head.words[0] == "chronic")
+    )
     if "acute_on_chronic" in marks or (chronic and "acute" in marks):
         return "acute_on_chronic"
     if "subacute" in marks:

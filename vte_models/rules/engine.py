@@ -1,6 +1,8 @@
 """Analyses a report: picks the sentences that bear on clot, reads each, and relates them to one another."""
 
 import hashlib
+import re
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -13,9 +15,14 @@ from vte_models.rules.matcher import Matcher
 from vte_models.rules.mentions import Mention
 from vte_models.rules.nets import build_nets
 from vte_models.rules.reader import ReportReader
+from vte_models.rules.statements import read_statements
+from vte_models.rules.tables import is_legend, row_in_words
 from vte_models.rules.vocabulary import Vocabulary, site_files
-from vte_models.text import Document, Headings
+from vte_models.text import Document, Headings, Sentence
+from vte_models.text.page import has_gaps
 
+_REPORTING = frozenset({"findings", "impression", "addendum"})
+_MAY_LIMIT = re.compile(r"limit|optimal|degrad|diagnostic|difficult|poor|inadequate|unable|\bnot\b|obscur")
 _PACKAGE = Path(__file__).parent.parent
 _RULE_SOURCES = (
     "text/*.py",
@@ -61,10 +68,44 @@ class RuleEngine:
         return digest.hexdigest()[:12]
 
     def analyse(self, document: Document, exam_name: str | None = None) -> Analysis:
-        exam = self._exam_names.identify(document, exam_name)
-        reader = ReportReader(document, exam, self.matcher)
-        for sentence in document.sentences(self._narrow_net if exam.type == "other" else self._wide_net):
-            reader.read(sentence)
-        if reader.mentions:
-            relate(reader.mentions, exam, self.matcher)
-        return Analysis(document, exam, self.matcher, reader.mentions, reader.right_heart_strain, reader.limited)
+        return self.analyse_each([document], [exam_name])[0]
+
+    def analyse_each(self, documents: Sequence[Document], exam_names: Sequence[str | None]) -> list[Analysis]:
+        """Takes each step over all the reports before the next, which keeps that step's tables in the CPU's cache."""
+        matcher, narrow, wide = self.matcher, self._narrow_net, self._wide_net
+        exams = list(map(self._exam_names.identify, documents, exam_names))
+        readers = [ReportReader(document, exam, matcher) for document, exam in zip(documents, exams, strict=True)]
+        caught = [reader.document.sentences(narrow if reader.exam.type == "other" else wide) for reader in readers]
+        passages = [
+            (reader, sentence, text)
+            for reader, sentences in zip(readers, caught, strict=True)
+            for sentence in sentences
+            for text in _to_read(sentence)
+        ]
+        matched = [(reader, sentence, matcher.match(text)) for reader, sentence, text in passages]
+        stated = [
+            (reader, sentence, terms, read_statements(terms))
+            for reader, sentence, terms in matched
+            if sentence.stretch.heading or not matcher.telling.isdisjoint(terms)
+        ]
+        for reader, sentence, terms, statements in stated:
+            reader.read(sentence, terms, statements)
+        for reader in readers:
+            if reader.mentions:
+                relate(reader.mentions, reader.exam, matcher)
+        return [
+            Analysis(each.document, each.exam, matcher, each.mentions, each.right_heart_strain, each.limited)
+            for each in readers
+        ]
+
+
+def _to_read(sentence: Sentence) -> Sequence[str]:
+    """The sentence's words, unless its section reports nothing; a table's row comes as one text for each side."""
+    section, text = sentence.stretch.section, sentence.page.lower[sentence.low : sentence.high]
+    if section not in _REPORTING:
+        return (text,) if section == "technique" and _MAY_LIMIT.search(text) else ()
+    if "=" in text and is_legend(text):
+        return ()
+    if text[-1] != "." and has_gaps(text) and (rows := row_in_words(sentence)) is not None:
+        return rows
+    return (text,)

@@ -1,7 +1,9 @@
 """What kind of exam a report describes, and what that implies for words that name no place."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
@@ -10,17 +12,14 @@ from vte_models.rules.vocabulary import Vocabulary
 from vte_models.text import Document
 from vte_models.text.page import Page
 
+Clue = tuple[str, tuple[int, int, int]]  # a phrase's code, and its index, start and end
+
 _NOT_WORDS = re.compile(r"[^a-z0-9]+")
 _CHEST = re.compile(rb" (?:pulm|chest|thora|lung|pe )")
-_LIMB_VEINS = re.compile(
-    rb" (?:dvt|deep +(?:\w+ +)?(?:vein|venous|system|network)|saphen|cfv|gsv|ijv|jugular|vv? +(?:femor|poplit)"
-    rb"|(?:femoral|popliteal|tibial|calf|leg|limb|extremity|arm|subclavian|axillary|brachial|basilic|cephalic) +ve[in]"
-    rb"|ve(?:ins|nous) +(?:\w+ +){0,4}(?:leg|arm|lower|upper|le |ue ))"
-)
 _VEINS_IN_NAME = re.compile(rb" (?:vein|venous|dvt|(?:duplex|doppler) (?:leg|arm))")
 _CROSS_SECTIONAL = re.compile(rb" (?:ct|cta|mdct|msct|mri?|mra|mrv|xr|x ray|radiograph|pet|ir|tomography|venogra\w+) ")
 _OTHER_VESSELS = re.compile(
-    rb" (?:arteri\w+|aort\w+|carotids?|coronar\w+|fistula|graft|avf|renal|liver|portal|bronchial) "
+    rb" (?:arteri\w+|aort\w+|carotids?|coronar\w+|fistula|shunt|dialysis|graft|avf|renal|liver|portal|bronchial) "
 )
 _ANOTHER_EXAM = re.compile(
     rb" (?:recommend|suggested|consider|advis|dedicated|formal|discussed|propos|prior |previous |compared|ordered)"
@@ -38,18 +37,17 @@ _UPPER = re.compile(
 _LOWER = re.compile(rb" (?:(?:lower|inferior) +(?:extremit|limb)|legs? |[rlb]?le |calf|thigh|femoral|popliteal|tibial)")
 _SIDES = {b"r": "right", b"l": "left"}
 _CHEST_STEMS = ("pulmonary", "lung", "chest", "thorax", "pleura")
-_ORGAN_STEMS = (
-    "renal kidney hepat liver splen mesenter cerebr brain carotid coronary limb extremit femoral aort".split()
-)
+_ORGAN_STEMS = "renal kidney hepat liver splen mesenter cerebr brain limb extremit".split()
 
 
 class Exam:
     """The answers are worked out only when a mention needs them, and few do."""
 
-    __slots__ = ("_name", "_page", "type")
+    __slots__ = ("_name", "_page", "covers_limb_veins", "type")
 
-    def __init__(self, exam_type: ExamType, name: bytes, page: Page) -> None:
+    def __init__(self, exam_type: ExamType, name: bytes, page: Page, covers_limb_veins: bool = False) -> None:
         self.type: ExamType = exam_type
+        self.covers_limb_veins = covers_limb_veins
         self._name = name
         self._page = page
 
@@ -61,9 +59,6 @@ class Exam:
 
     def covers_other_arteries(self) -> bool:
         return self.says(*_ORGAN_STEMS)
-
-    def covers_limb_veins(self) -> bool:
-        return self.type == "venous_ultrasound" or bool(_LIMB_VEINS.search(self._page.spaced))
 
     def side(self) -> str:
         """The one side that was examined, if there was only one."""
@@ -97,8 +92,13 @@ class ExamNames:
         self._from_name = lru_cache(maxsize=4096)(self._type_of_name)
 
     def identify(self, document: Document, name: str | None) -> Exam:
+        page = document.pages[0]
         exam_type, words = self._from_name(name) if name else (None, b"")
-        return Exam(exam_type or self._type_of_text(document, words), words, document.pages[0])
+        if exam_type or not (clues := self._find(page.spaced, True)):
+            return Exam(exam_type or "other", words, page)
+        codes = [self._codes[clue[0]] for clue in clues]
+        veins = "limb_veins" in codes
+        return Exam(self._type_of_text(document, words, zip(codes, clues, strict=True), veins), words, page, veins)
 
     def _type_of_name(self, name: str) -> tuple[ExamType | None, bytes]:
         words = f" {_NOT_WORDS.sub(' ', name.lower()).strip()} ".encode()
@@ -112,21 +112,19 @@ class ExamNames:
         # A name such as "CT chest" or "US leg" leaves it to the text.
         return ("other" if _OTHER_VESSELS.search(words) else None), words
 
-    def _type_of_text(self, document: Document, name: bytes) -> ExamType:
+    def _type_of_text(self, document: Document, name: bytes, clues: Iterable[Clue], veins: bool) -> ExamType:
         page = document.pages[0]
-        text, tried_veins = page.spaced, False
-        for index, start, end in self._find(text, overlapping=True)[:_MOST_CLUES]:
-            code = self._codes[index]
-            around = text[start - _NEARBY if start > _NEARBY else 0 : end + _NEARBY]
-            exam_type = _type_of(code, around)
-            if not exam_type or _ANOTHER_EXAM.search(around) or (code == "ultrasound" and tried_veins):
-                continue
-            if code == "ultrasound":
-                if _CROSS_SECTIONAL.search(name + text[: _NEARBY * 2]) or not _LIMB_VEINS.search(text):
-                    tried_veins = True
-                    continue
-            if document.outline(page).at(start).section not in _ELSEWHERE:
-                return exam_type
+        text = page.spaced
+        veins = veins and not _CROSS_SECTIONAL.search(name + text[: _NEARBY * 2])
+        if veins and any(self._codes[index] == "ultrasound" for index, _, _ in self._find(name, True)):
+            return "venous_ultrasound"
+        for code, (_, start, end) in islice(clues, _MOST_CLUES):
+            if code != "limb_veins" and (veins or code != "ultrasound"):
+                around = text[start - _NEARBY if start > _NEARBY else 0 : end + _NEARBY]
+                exam_type = _type_of(code, around)
+                if exam_type and not _ANOTHER_EXAM.search(around):
+                    if document.outline(page).at(start).section not in _ELSEWHERE:
+                        return exam_type
         return "other"
 
 
@@ -141,7 +139,7 @@ def _type_of(code: str, around: bytes) -> ExamType | None:
         )
     if code == "ultrasound" or code == "venous_ultrasound":
         return "venous_ultrasound"
-    return "vq" if code == "vq" else "ctpa"
+    return "vq" if code == "vq" else "ctpa" if code == "ctpa" else None
 
 
 def _is_lung(around: bytes) -> bool:

@@ -22,45 +22,45 @@ _SOME_FINDING = make_term("other", "finding", "")
 _AWAITS_NOUN = frozenset({"no", "not_seen", "time", "age", "hedge", "history", "resolved", "prior"})
 _NOUN = re.compile(r"[a-z]{4,}(?<!ic|al|ar|ed|ly)(?<!ive|ous|ent|ant|ing|ble|ile|ary|ory)")
 
-# Two terms that mean something else together: (first role, second role or role.code) -> role.code.
+# Two terms that mean something else together: first role -> second role or code -> "role.code" of the pair.
+_FAILS = {"compressible": "sign.noncompressible", "flow": "sign.no_flow", "opacified": "sign.no_flow"}
+_STILL_THERE = {"change": "time.known", "resolved": "time.known"}
+_SPARED = {"extend": "landmark.spared", "in": "landmark.spared", "patent": "sign.occlusion"}
+_UNASSESSED = {"assess": "unassessed.unassessed", "opacified": "unassessed.unassessed"}
 _COMPOUNDS = {
-    ("not", "seen"): "not_seen.not_seen",
-    ("not", "shows"): "not_seen.not_seen",
-    ("not", "exclude"): "cannot_exclude.cannot_exclude",
-    ("not", "assess"): "unassessed.unassessed",
-    ("poorly", "assess"): "unassessed.unassessed",
-    ("poorly", "seen"): "unassessed.unassessed",
-    ("partly", "assess"): "unassessed.unassessed",
-    ("poorly", "clear.opacified"): "unassessed.unassessed",
-    ("partly", "clear.opacified"): "unassessed.unassessed",
-    ("not", "extend"): "landmark.spared",
-    ("not", "in"): "landmark.spared",
-    ("no", "extend"): "landmark.spared",
-    ("no", "in"): "landmark.spared",
-    ("with", "extend"): "extend.extend",
-    ("with", "in"): "extend.extend",
-    ("no", "change"): "time.known",
-    ("prior", "for"): "history.history",
-    ("yes", "test"): "yes.yes",
-    ("yes", "for"): "there.there",
-    ("not", "change"): "time.known",
-    ("not", "resolved"): "time.known",
-    ("no", "resolved"): "time.known",
-    ("partly", "resolved"): "time.known",
-    ("prior", "seen"): "time.already",
-    ("seen", "prior"): "time.already",
-    ("prior", "test"): "prior.prior_study",
-    ("test", "for"): "query.query",
-    ("assess", "for"): "query.query",
-    ("assess", "of"): "query.assessment",
-    ("hedge", "link"): "hedge.same",
-    ("not", "link"): "no.no",
-    ("not", "hedge"): "no.no",
-    **{(cue, "clear.compressible"): "sign.noncompressible" for cue in ("not", "no", "partly", "poorly", "absent")},
-    **{(cue, f"clear.{code}"): "sign.no_flow" for cue in ("not", "no", "absent") for code in ("flow", "opacified")},
-    **{(cue, "clear.patent"): "sign.occlusion" for cue in ("not", "no", "partly")},
+    "not": {
+        **_FAILS,
+        **_STILL_THERE,
+        **_SPARED,
+        "seen": "not_seen.not_seen",
+        "shows": "not_seen.not_seen",
+        "exclude": "cannot_exclude.cannot_exclude",
+        "assess": "unassessed.unassessed",
+        "grown": "time.known",
+        "link": "no.no",
+        "hedge": "no.no",
+    },
+    "no": {**_FAILS, **_STILL_THERE, **_SPARED},
+    "absent": _FAILS,
+    "poorly": {**_UNASSESSED, "seen": "unassessed.unassessed", "compressible": "sign.noncompressible"},
+    "partly": {
+        **_UNASSESSED,
+        "resolved": "time.known",
+        "compressible": "sign.noncompressible",
+        "patent": "sign.occlusion",
+    },
+    "with": {"extend": "extend.extend", "in": "extend.extend"},
+    "prior": {"seen": "time.already", "test": "prior.prior_study", "for": "history.history"},
+    "seen": {"prior": "time.already"},
+    "test": {"for": "query.query"},
+    "assess": {"for": "query.query", "of": "query.query"},
+    "yes": {"test": "yes.yes", "for": "there.there"},
+    "hedge": {"link": "hedge"},
 }
-_OPENS_COMPOUND = frozenset(first for first, _ in _COMPOUNDS)
+
+
+def _tells(term: Term) -> bool:
+    return term.kind == "two_way" or term.role == "yes" or (term.kind == "head" and term.role != "other")
 
 
 class Matcher:
@@ -78,9 +78,11 @@ class Matcher:
         self.respellings = {slip: [word] for word in _OFTEN_MISSPELT for slip in slips(word) - known}
         self.respellings |= {f"no{word}": ["no", word] for word in _RUN_INTO_NO}
         self._of = [vocabulary.terms["of",]]  # "thrombus of recent appearance"
+        # A sentence with none of these, such as a vessel's diameter, says nothing of clot.
+        self.telling = {term for term in vocabulary.terms.values() if _tells(term)}
         self._misspelt = frozenset(self.respellings)
         self.match_heading = lru_cache(maxsize=4096)(self.match)
-        self._compounds: dict[tuple[Term, Term], Term | None] = {}
+        self._compounds: dict[tuple[Term, Term], Term] = {}
 
     def match(self, lower: str) -> list[Term]:
         if "(" in lower:
@@ -115,7 +117,7 @@ class Matcher:
             role = term.role
             if role == "filler":
                 continue
-            if last.role in _OPENS_COMPOUND:
+            if last.role in _COMPOUNDS:
                 if compound := self._compound(last, term):
                     terms[-1] = last = compound
                     continue
@@ -141,15 +143,18 @@ class Matcher:
         return any(word in self._trie for word in heading.split())
 
     def _compound(self, first: Term, second: Term) -> Term | None:
-        pair = first, second
-        if pair not in self._compounds:
-            result = _COMPOUNDS.get((first.role, second.role)) or _COMPOUNDS.get(
-                (first.role, f"{second.role}.{second.code}")
+        results = _COMPOUNDS[first.role]
+        result = results.get(second.role) or results.get(second.code)
+        if result is None:
+            return None
+        if (first, second) not in self._compounds:
+            role, _, code = result.partition(".")
+            term = self._compounds[first, second] = make_term(
+                role, code or first.code, f"{first.phrase} {second.phrase}"
             )
-            role, _, code = (result or "").partition(".")
-            code = first.code if code == "same" else code
-            self._compounds[pair] = make_term(role, code, f"{first.phrase} {second.phrase}") if result else None
-        return self._compounds[pair]
+            if _tells(term):
+                self.telling.add(term)
+        return self._compounds[first, second]
 
     def _share(self, terms: list[Term]) -> None:
         """An item of a list borrows its neighbour's ending, or its beginning, if that makes a known phrase."""

@@ -89,8 +89,6 @@ def _clot_kinds(statement: Statement, where: Where, exam: Exam) -> list[FindingK
         if named == "superficial" and "dvt" in sites:  # "superficial thrombophlebitis extending into the femoral vein"
             return ["superficial", "dvt"]
         return [named]
-    if "other_vein" in sites and [site.vessel for site in sites.get("dvt", ())] == ["deep"]:
-        return ["other_vein"]
     if head.code == "vte" and not sites:
         return [EXAM_KINDS[exam.type]] if exam.type in EXAM_KINDS else ["unplaced"]
     if head.code == "venous_thrombosis":
@@ -125,13 +123,15 @@ def _cleared_kinds(statement: Statement, where: Where, exam: Exam) -> list[Findi
     kinds = _assessed_kinds(where, exam)
     if code == "normal_study":
         return kinds
+    if code == "flow":
+        return [kind for kind in kinds if kind == "dvt"]
     if code == "normal":
         if "calibre" in marks:
             return []
         if not where.sites:
             whole_exam = "titled" in marks or (where.in_vein or where.region) and exam.type == "venous_ultrasound"
             return kinds if whole_exam and "further" not in marks else []
-        if statement.head.words[0] not in ("clear", "free"):
+        if statement.head.words[0] not in ("clear", "free", "clean"):
             return [kind for kind in kinds if kind == EXAM_KINDS.get(exam.type) or exam.says("venog")]
     elif not where.sites and exam.type != "venous_ultrasound":
         return []

@@ -19,6 +19,8 @@ def place(statements: list[Statement], index: int, exam: Exam) -> Where:
         return where
     for lender in _lenders(statements, index):
         lent = locate(lender.places + statement.places, head, exam)
+        if where.in_vein and lent.sites.keys() == {"not_vte"}:
+            continue
         if lent.sites:
             # "The trunk is enlarged, with bilateral emboli" does not put them in the trunk.
             return where if where.side and "pe" in lent.sites else lent

@@ -8,7 +8,7 @@ from vte_models.rules.vocabulary import VEINS, Term, make_term
 NOTHING = make_term("nothing", "nothing", "")
 
 _JOINTS = frozenset({"comma", "and", "or", "with", "link", "versus", "which"})
-_BETWEEN_PLACES = frozenset({"comma", "and", "or", "in", "of", "extend", "its", "for"})
+_BETWEEN_PLACES = frozenset({"comma", "and", "or", "in", "of", "extend", "for"})
 _VERBS = frozenset({"copula", "shows", "there", "colon"})
 _NOTED = frozenset({"the", "a", "seen", "anaphor", "comparison", "with", "yes"})
 _VESSELS = VEINS | {"pulmonary_artery", "elsewhere"}
@@ -51,7 +51,7 @@ class Statement(Struct, gc=False):
 def read_before(head: Term, run: list[Term]) -> Statement:
     statement = Statement(head, [], set())
     places, marks = statement.places, statement.marks
-    landmark, before_break = False, 0
+    landmark, before_break, previous = False, 0, NOTHING
     for term in run:
         kind, role = term.kind, term.role
         if kind == "place":
@@ -67,6 +67,8 @@ def read_before(head: Term, run: list[Term]) -> Statement:
             _join(statement, term)
             landmark = landmark and role != "comma"
         elif role in _NOTED:
+            # In "below the node the vein is ...", the second "the" ends the landmark.
+            landmark = landmark and not (role == "the" and previous.role != "landmark")
             marks.add(role)
         elif role in _STATES:
             _take_cue(statement, term)
@@ -87,6 +89,7 @@ def read_before(head: Term, run: list[Term]) -> Statement:
             marks.add(term.code)
         elif role == "landmark":
             landmark = True
+        previous = term
     if places:
         marks.add("subject")
         if before_break:

@@ -35,10 +35,10 @@ def nest(terms: Sequence[Term]) -> tuple[list[Place], str]:
         role = term.role
         if term.kind != "place":
             if role == "of" or role == "for":
-                link = "of" if link != "extend" else link
+                link = "of" if link in ("", "in") else link
             elif role == "in":
                 link = "in" if link != "and" else "extend"
-            elif role != "its":
+            else:
                 link = "extend" if role in ("extend", "nothing") else "and"
             if side and role not in ("and", "or"):
                 loose, side = _trail(sideless, side, loose), ""

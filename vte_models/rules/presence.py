@@ -55,15 +55,16 @@ def _carry(statements: list[Statement], index: int) -> None:
     elif joint not in ("or", "versus", "of"):
         if state == "possible" and (joint or earlier.head.role != "clot"):
             return
-        if _stands_alone(statement, earlier) and not _list_goes_on(statements, index):
+        if _stands_alone(statements, index) and not _list_goes_on(statements, index):
             return
     statement.state, statement.cue = state, earlier.cue
     if "conditional" in earlier.marks:
         marks.add("conditional")
 
 
-def _stands_alone(statement: Statement, earlier: Statement) -> bool:
+def _stands_alone(statements: list[Statement], index: int) -> bool:
     """Whether an item after "no effusion," is described too fully to be one more thing that is absent."""
+    earlier, statement = statements[index - 1], statements[index]
     marks, role = statement.marks, statement.head.role
     if "copula" in marks or role == "clear" or role == "limit":
         return True
@@ -74,9 +75,15 @@ def _stands_alone(statement: Statement, earlier: Statement) -> bool:
     if "verb" in earlier.marks and "verb" in marks:
         return True
     if statement.joint == "comma" and earlier.head.role != "clot":
-        if any(term.kind == "place" for term in statement.places):
+        if role == "other" and ("unknown" in marks or statement.places):
             return True
-    return not marks.isdisjoint(_DESCRIBES) or any(term.side for term in statement.places)
+        renaming = [later for later in statements[index + 1 : index + 2] if later.joint in ("", "link", "of")]
+        if any(term.kind == "place" for each in (statement, *renaming) for term in each.places):
+            return True
+    described = marks & _DESCRIBES
+    return bool(described - {"a"} if earlier.state == "historical" else described) or any(
+        term.side for term in statement.places
+    )
 
 
 def _list_goes_on(statements: list[Statement], index: int) -> bool:
@@ -112,7 +119,7 @@ def _qualify(earlier: Statement, statement: Statement) -> None:
         statement.state, statement.cue = "absent", head
     elif statement.joint == "link":
         return
-    elif head.role == "limit" and marks.isdisjoint(_REPORTS):
+    elif head.role == "limit" and marks.isdisjoint(_REPORTS) and "comma" not in marks:
         statement.state, statement.cue = "not_assessed", head
     elif head.code == "normal_study" or (head.role == "clear" and "for" in marks):
         statement.state, statement.cue = "absent", head

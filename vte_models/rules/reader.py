@@ -9,12 +9,9 @@ from vte_models.rules.neighbours import explain, explain_all, place, under_headi
 from vte_models.rules.phrases import Statement
 from vte_models.rules.sites import NOWHERE, locate
 from vte_models.rules.statements import read_statements
-from vte_models.rules.tables import is_legend, row_in_words
 from vte_models.rules.vocabulary import Term
 from vte_models.text import Document, Sentence
 
-_REPORTING = frozenset({"findings", "impression", "addendum"})
-_MAY_LIMIT = re.compile(r"limit|optimal|degrad|diagnostic|difficult|poor|inadequate|unable|\bnot\b|obscur")
 _GOES_ON = re.compile(
     r"[\s,*-]*(?:(?:this|these|it|they|(?:the )?(?:appearances?|findings?|features|picture|aspect|morphology))\b"
     r"(?! (?:study|exam|report|result|w(?:as|ere) (?:disc|comm|call|tele)))"
@@ -27,52 +24,35 @@ _NOT_VESSELS = frozenset({"elsewhere", "lung", "lobe", "side"})
 
 
 class ReportReader:
-    __slots__ = ("_document", "_exam", "_matcher", "_read_to", "limited", "mentions", "right_heart_strain")
+    __slots__ = ("_matcher", "_read_to", "document", "exam", "limited", "mentions", "right_heart_strain")
 
     def __init__(self, document: Document, exam: Exam, matcher: Matcher) -> None:
-        self._document, self._exam, self._matcher = document, exam, matcher
+        self.document, self.exam, self._matcher = document, exam, matcher
         self._read_to: Sentence | None = None
         self.mentions: list[Mention] = []
         self.right_heart_strain: bool | None = None
         self.limited = False
 
-    def read(self, sentence: Sentence) -> None:
-        section, page, mentions = sentence.stretch.section, sentence.page, self.mentions
-        if section not in _REPORTING:
-            if section == "technique" and _MAY_LIMIT.search(page.lower, sentence.low, sentence.high):
-                self._read_technique(sentence)
+    def read(self, sentence: Sentence, terms: list[Term], statements: list[Statement]) -> None:
+        if self._read_to and self._read_to.page is sentence.page and sentence.low < self._read_to.high:
             return
-        if self._read_to and self._read_to.page is page and sentence.low < self._read_to.high:
-            return
-        text, count = page.lower[sentence.low : sentence.high], len(mentions)
-        if "=" in text and is_legend(text):
-            return
-        if ("|" in text or "\t" in text or "  " in text) and (rows := row_in_words(sentence)) is not None:
-            for row in rows:
-                self._read_terms(sentence, self._matcher.match(row))
-            return
-        self._read_terms(sentence, self._matcher.match(text))
-        if len(mentions) > count and mentions[-1].affirms and _GOES_ON.match(page.lower, sentence.high):
-            self._run_on(mentions[-1])
-
-    def _read_terms(self, sentence: Sentence, terms: list[Term]) -> None:
-        exam, mentions, stretch = self._exam, self.mentions, sentence.stretch
-        statements = read_statements(terms)
+        exam, mentions, stretch = self.exam, self.mentions, sentence.stretch
         heading = NOWHERE
-        if stretch.heading and sentence.low > stretch.start or stretch.heading.startswith(("right", "left")):
+        if stretch.heading and (sentence.low > stretch.start or stretch.heading.startswith(("right", "left"))):
             above = self._matcher.match_heading(stretch.heading)
             if statements[0].head.role == "nothing" and statements[0].places and sentence.low > stretch.start:
                 statements = read_statements(above + terms)  # a list of veins under "Thrombus is seen in:"
             heading = locate([term for term in above if term.kind == "place"], statements[0].head, exam)
 
-        first = len(mentions)
+        first, reports = len(mentions), stretch.section != "technique"
         for index, statement in enumerate(statements):
             role = statement.head.role
             if "policy" in statement.marks:
                 del mentions[first:]
                 return
             if role == "strain":
-                self._note_strain(statement)
+                if reports:
+                    self._note_strain(statement)
             elif role != "other" and (role != "nothing" or "yes" in statement.marks):
                 if role == "limit" and not self.limited:
                     self.limited = _limits_the_search(statement, statements, exam)
@@ -80,13 +60,18 @@ class ReportReader:
                 if heading is not NOWHERE:
                     where = under_heading(where, heading)
                 mentions += mentions_of(sentence, statement, where, exam)
-        if len(statements) > 1 and len(mentions) > first:
-            explain_all(statements, mentions[first:])
+        if not reports:  # the technique holds no findings, but may say that the exam fell short
+            mentions[first:] = [mention for mention in mentions[first:] if mention.assertion == "not_assessed"]
+        elif len(mentions) > first:
+            if len(statements) > 1:
+                explain_all(statements, mentions[first:])
+            if mentions[-1].affirms and _GOES_ON.match(sentence.page.lower, sentence.high):
+                self._run_on(mentions[-1])
 
     def _run_on(self, mention: Mention) -> None:
         """Later sentences that go on about a clot without naming it: "It extends into ...", "Location: ..."."""
         own = [other for other in self.mentions[-5:] if other.statement is mention.statement]
-        sentence = self._document.after(mention.sentence)
+        sentence = self.document.after(mention.sentence)
         for _ in range(_LONGEST_RUN_ON):
             if sentence is None or not _GOES_ON.match(sentence.page.lower, sentence.low, sentence.high):
                 return
@@ -97,26 +82,19 @@ class ReportReader:
             elif first.head.role in ("other", "mimic", "clot") and first.state not in ("absent", "query"):
                 for each in own:
                     explain(each, first, None)
-            sentence = self._document.after(sentence)
+            sentence = self.document.after(sentence)
 
     def _continue(self, mention: Mention, sentence: Sentence, statement: Statement) -> None:
         source = mention.statement
         if statement.state not in ("", "possible"):
             return
         source.marks |= statement.marks & _CARRIED_BACK
-        where = locate(statement.places, source.head, self._exam)
+        where = locate(statement.places, source.head, self.exam)
         if where.sites or where.side:
             same = Statement(source.head, statement.places, source.marks - {"label"}, "", source.state, source.cue)
-            for added in mentions_of(sentence, same, where, self._exam):
+            for added in mentions_of(sentence, same, where, self.exam):
                 added.kind, added.rule = mention.kind if added.kind == "unplaced" else added.kind, "continued"
                 self.mentions.append(added)
-
-    def _read_technique(self, sentence: Sentence) -> None:
-        """The technique holds no findings, but may say that the exam fell short."""
-        count, strain = len(self.mentions), self.right_heart_strain
-        self._read_terms(sentence, self._matcher.match(sentence.page.lower[sentence.low : sentence.high]))
-        self.mentions[count:] = [mention for mention in self.mentions[count:] if mention.assertion == "not_assessed"]
-        self.right_heart_strain = strain
 
     def _note_strain(self, statement: Statement) -> None:
         if statement.state in ("", "possible"):

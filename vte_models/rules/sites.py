@@ -1,6 +1,6 @@
 """Says what kind of clot a statement's places would hold, and at which vessel, level and side."""
 
-from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -57,8 +57,17 @@ class _Anatomy(Struct, gc=False):
     readings: dict[tuple[bool, bool, bool], Where] = {}
 
 
+_known: dict[str, _Anatomy] = {}
+_MOST_KNOWN = 20_000
+
+
 def locate(terms: list[Term], head: Term, exam: Exam) -> Where:
-    anatomy = _anatomy(tuple(terms))
+    # Synonyms and stray prepositions aside, reports name the same few places over and over.
+    key = "".join([term.sense for term in terms]).lstrip(",&</>").rstrip(",&</>")
+    if (anatomy := _known.get(key)) is None:
+        if len(_known) > _MOST_KNOWN:
+            _known.clear()
+        anatomy = _known[key] = _anatomy(terms)
     if not anatomy.bare and not anatomy.lung:
         return anatomy.sure
     veins = bool(anatomy.bare) and (anatomy.sure.in_vein or _about_veins(head, exam))
@@ -69,12 +78,14 @@ def locate(terms: list[Term], head: Term, exam: Exam) -> Where:
     return anatomy.readings[reading]
 
 
-@lru_cache(maxsize=16384)
-def _anatomy(terms: tuple[Term, ...]) -> _Anatomy:
+def _anatomy(terms: list[Term]) -> _Anatomy:
     places, side = nest(terms)
     anatomy = _Anatomy(Where({}, side), [], [])
     for place in places:
         _sort(place, anatomy)
+    sites = anatomy.sure.sites
+    if "other_vein" in sites and [site.vessel for site in sites.get("dvt", ())] == ["deep"]:
+        del sites["dvt"]  # the brain has a deep venous system too
     if anatomy.lung:
         anatomy.lung_words, anatomy.modifiers = _lung_words(anatomy.lung), _level_modifiers(terms)
     return anatomy
@@ -97,7 +108,7 @@ def _sort(place: Place, anatomy: _Anatomy) -> None:
         elif not where.region or term.code == "proximal" or (where.region == "lower" and term.code == "distal"):
             where.region = term.code
         inner_places = place.within
-    elif place.within and (outside := _leads_out(place)):  # "a segment of the femoral vein"
+    elif place.within and role != "lung" and (outside := _leads_out(place)):  # "a segment of the femoral vein"
         inner_places = [outside, *(other for other in place.within[1:] if other is not outside)]
     else:
         anatomy.lung.append(place)
@@ -144,14 +155,15 @@ def _lung_words(places: list[Place]) -> str:
     return found
 
 
-def _level_modifiers(terms: tuple[Term, ...]) -> tuple[str, ...]:
+def _level_modifiers(terms: list[Term]) -> tuple[str, ...]:
     """The level words that stand before the head and describe the clot itself, as in "segmental emboli in ..."."""
     modifiers: tuple[str, ...] = ()
     for term in terms:
         if term.role == "level" and term.code != "inner":
             modifiers += (term.code,)
         elif term.role == "nothing":
-            return modifiers if modifiers and all(later.role != "extend" for later in terms) else ()
+            extends = any(later.role == "extend" and after.kind == "place" for later, after in pairwise(terms))
+            return () if extends else modifiers
         elif term.role in ("pulmonary_artery", "artery", "branch"):
             break
     return ()

@@ -70,8 +70,9 @@ def _kind_of_thrombus(mention: Mention, venous: bool, located: list[FindingKind]
     candidates = [kind for kind in located if not (venous or in_limb) or kind in _VEIN_KINDS]
     if mention.affirms and candidates and usual not in candidates:
         return "pe" if "pe" in candidates else "dvt" if "dvt" in candidates else candidates[0]
-    if usual == "dvt" or (venous and in_limb) or (not usual and not mention.affirms and exam.covers_limb_veins()):
+    if usual == "dvt" or (venous and in_limb) or (not usual and not mention.affirms and exam.covers_limb_veins):
         return "dvt"
-    if usual == "pe" and not venous and not in_limb:
+    clear_chest = not mention.affirms and mention.statement.head.code == "defect" and exam.covers_chest()
+    if (usual == "pe" or clear_chest) and not venous and not in_limb:
         return "pe"
     return "not_vte" if mention.affirms and mention.statement.head.code == "defect" else "unplaced"

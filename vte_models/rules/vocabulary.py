@@ -24,6 +24,9 @@ _KINDS = {
 # A site may name new veins and places; every other code means something to the rules, so the list is closed.
 _OPEN_CODES = VEINS | {"elsewhere"}
 
+VEIN_WORDS = ("vein", "veins", "venous", "v", "vv")
+LATIN_VEIN_WORDS = ("v", "vv", "vena", "venae")
+_LINKS = {"comma": ",", "and": "&", "or": "&", "in": "<", "of": "/", "for": "/", "extend": ">", "nothing": "^"}
 _SHARED_NAME = " <vein>"
 _SIDE_WORDS = {
     **dict.fromkeys("right rt rpa rul rml rll rle rue rij middle".split(), "right"),
@@ -42,6 +45,7 @@ class Term(Struct, frozen=True, eq=False, gc=False):
     kind: str  # "head", "two_way", "mark", "place" or "cue": how a statement takes it
     phrase: str
     ends: tuple[bytes, bytes]  # its first and last word between spaces, for finding it again in a page
+    sense: str  # the same for all terms that mean the same in a list of places
     side: str = ""
     plural: bool = False
     bare: bool = False  # a vessel's name without "vein" or "artery"
@@ -56,7 +60,8 @@ def make_term(role: str, code: str, phrase: str, bare: bool = False) -> Term:
         side = "bilateral" if len(sides) > 1 else next(iter(sides), "")
     ends = (f" {phrase.partition(' ')[0]} ".encode(), f" {phrase.rpartition(' ')[2]} ".encode())
     plural = not _PLURALS.isdisjoint(words)
-    return Term(sys.intern(role), sys.intern(code), words, sys.intern(kind), phrase, ends, side, plural, bare)
+    sense = f"{role} {code} {side} {plural} {bare} {'pulm' in phrase};" if kind == "place" else _LINKS.get(role, "")
+    return Term(sys.intern(role), sys.intern(code), words, sys.intern(kind), phrase, ends, sense, side, plural, bare)
 
 
 class Vocabulary:
@@ -97,8 +102,8 @@ class Vocabulary:
                 continue
             entries = [make_term(role, code, phrase, bare=shared)]
             if shared:
-                entries += [make_term(role, code, f"{phrase} {end}") for end in ("vein", "veins", "venous", "v", "vv")]
-                entries += [make_term(role, code, f"{latin} {phrase}") for latin in ("v", "vv", "vena", "venae")]
+                entries += [make_term(role, code, f"{phrase} {end}") for end in VEIN_WORDS]
+                entries += [make_term(role, code, f"{latin} {phrase}") for latin in LATIN_VEIN_WORDS]
                 for end in ("artery", "arteries", "arterial"):
                     entries.append(make_term("elsewhere", "systemic_artery", f"{phrase} {end}"))
             for term in entries:

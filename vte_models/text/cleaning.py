@@ -32,7 +32,7 @@ _HL7_ESCAPE = re.compile(r"\\(\.(?:br|sp|ce|fi|nf|in|ti|sk) ?[+-]?\d*|X(?:0[AD])
 _HL7_CHARACTERS = {"F": "|", "S": "^", "T": "&", "R": "~", "E": "/", "H": " ", "N": " "}
 _LINE_ENDING = re.compile(r"\r+\n|\n\r(?!\n)|\r")
 _LEADERS = re.compile(r"\.{4,}")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_NOT_ASCII = re.compile(r"([^\x00-\x7f])")
 _LOOKALIKES = {"\x85": "\n", "\u2028": "\n", "\u2029": "\n", "’": "'", "‘": "'", "−": "-", "ı": "i", "×": "x"}
 
 
@@ -66,11 +66,12 @@ def clean(source: str | None) -> tuple[str, Offsets | None]:
     if "...." in text:  # leader dots in a table
         text = _LEADERS.sub(lambda dots: " " * len(dots[0]), text)
     if not text.isascii():
-        folded, foreign = _NOT_ASCII.subn(lambda character: _fold(character[0]), text)
-        if foreign > len(text) / 2 and text.strip():
+        pieces = _NOT_ASCII.split(text)
+        foreign = pieces[1::2]
+        if len(foreign) > len(text) / 2 and text.strip():
             raise Rejected("unreadable")
-        moved = moved or any(len(_fold(character)) != 1 for character in _NOT_ASCII.findall(text))
-        text = folded
+        pieces[1::2] = folded = list(map(_fold, foreign))
+        text, moved = "".join(pieces), moved or set(map(len, folded)) != {1}
     _check_readable(text)
     return text, Offsets(text, source) if moved else None
 

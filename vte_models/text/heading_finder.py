@@ -25,39 +25,38 @@ def find_headings(page: Page, headings: Headings) -> list[Found]:
     text, classify = page.lower, headings.classify
     found: list[Found] = []
     floor = 0
-    while (colon := text.find(":", floor)) >= 0:
-        reach = colon - _LONGEST_LABEL if colon - _LONGEST_LABEL > floor else floor
-        start = page.stops.rfind(46, reach, colon) + 1 or reach
-        floor = colon + 1
-        if heading := classify(text[start:colon]):
+    for _, at, end in headings.find_clues(page.encoded):
+        if text[end - 1] == ":":
+            colon = end - 1
+            reach = colon - _LONGEST_LABEL if colon - _LONGEST_LABEL > floor else floor
+            start = page.stops.rfind(46, reach, colon) + 1 or reach
+            floor = end
+            if not (heading := classify(text[start:colon])):
+                continue
             if heading.opens:
-                found.append((start + heading.offset, floor, heading))
-            elif (start > reach or not start) and not text[floor : floor + 1].isdigit():  # not a time of day
-                if not start or page.ends_sentence(start - 1):
-                    found.append((start, floor, heading))
-
-    with_colons = len(found)
-    for _, at, end in headings.bare.catch(page.spaced):
-        if ":" not in text[end - 1 : end + 3] and (bare := _without_colon(page, headings, at)):
-            found.append(bare)
-    for line in _SIDE_LINE.finditer(text):
-        if (heading := classify(line[0])) and heading.side and not page.is_wrap(line.start()):
-            found.append((line.start() + 1, line.end(), heading))
-    return found if len(found) == with_colons else _in_order(found[:with_colons], found[with_colons:])
+                start += heading.offset
+            elif text[end : end + 1].isdigit() or (start and (start == reach or not page.ends_sentence(start - 1))):
+                continue  # a time of day, or a colon within a sentence
+            if found and found[-1][1] > start:
+                found.pop()  # "Clinical" was only the beginning of "Clinical notes:"
+            found.append((start, end, heading))
+        elif not found or at >= found[-1][1]:
+            if bare := _side_line(page, headings, at) if text[at] == "\n" else _without_colon(page, headings, at):
+                found.append(bare)
+    return found
 
 
-def _in_order(with_colons: list[Found], others: list[Found]) -> list[Found]:
-    """Where two overlap, the one with a colon stands."""
-    taken = {at for start, end, _ in with_colons for at in (start, end)}
-    ordered: list[Found] = []
-    for heading in sorted(with_colons + [each for each in others if each[0] not in taken], key=lambda each: each[0]):
-        if not ordered or heading[0] >= ordered[-1][1]:
-            ordered.append(heading)
-    return ordered
+def _side_line(page: Page, headings: Headings, at: int) -> Found | None:
+    line = _SIDE_LINE.match(page.lower, at)
+    if line and (heading := headings.classify(line[0])) and heading.side and not page.is_wrap(at):
+        return at + 1, line.end(), heading
+    return None
 
 
 def _without_colon(page: Page, headings: Headings, at: int) -> Found | None:
     text = page.lower
+    if at and text[at - 1].isalpha():
+        return None
     reach = at - 30 if at > 30 else 0
     start = page.stops.rfind(46, reach, at) + 1
     before = text[start or reach : at].strip(_DECORATION)

@@ -5,19 +5,20 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 from msgspec import Struct
 
 from vte_models.errors import VteError
 from vte_models.labels import Section
-from vte_models.text.net import Net
 from vte_models.wordlists import expand, read_toml, slips
 
 HEADINGS_FILE = "headings.toml"
 Opens = Literal[Section, "original"]
 
-_WORDS = re.compile(r"[a-z]+")
+_LETTERS = bytes(byte if 97 <= byte <= 122 else 32 for byte in range(256))
+_SIDE_WORDS = frozenset("right left rt lt rle lle rue lue bilateral".split())
 _SIDE = re.compile(
-    r"(?:on )?(?:the )?(right|left|rt|lt|rle|lle|rue|lue|bilateral)"
+    rf"(?:on )?(?:the )?(?:{'|'.join(_SIDE_WORDS)})"
     r"(?: (?:side|sided|lower|upper|extremity|limb|leg|arm|neck|deep|superficial|veins?|venous|system|findings|and))*"
 )
 # Common words that are headings only when they are the whole label.
@@ -33,7 +34,7 @@ _ASIDES = frozenset("incidental other additional unexpected ancillary secondary 
 _LONGEST_SUBHEADING = 8
 
 
-class Heading(Struct, frozen=True):
+class Heading(Struct, frozen=True, gc=False):
     opens: Opens | None  # None for a sub-heading
     name: str
     exact: bool = True  # the whole label is a known heading
@@ -54,8 +55,14 @@ class Headings:
         self._respelt = {slip: word for word in sorted(words) if len(word) > 6 for slip in slips(word) - words}
         self._misspelt = frozenset(self._respelt)
         self._last_words = {phrase.split()[-1] for phrase in self._opens}
-        key_slips = [slip for word in ("impression", "conclusion", "findings", "indication") for slip in slips(word)]
-        self.bare = Net([*(f" {stem}" for stem in [*_BARE_STEMS.split(), *key_slips]), *(set(self._opens) - shipped)])
+        key_slips = [slip for word in ("impression", "findings") for slip in slips(word)]
+        words_to_try = [*_BARE_STEMS.split(), *key_slips, *(set(self._opens) - shipped)]
+        sides = [f"\n{indent}{side}" for indent in ("", " ", "  ", "    ", "**") for side in ("right", "left")]
+        # A word and its colon make one clue, since the colon is the better of the two.
+        clues = [":", *sides, *(word + end for word in words_to_try for end in ("", ":", "s:"))]
+        self.find_clues = BytesAhoCorasick(
+            [clue.encode() for clue in clues], MatchKind.LeftmostLongest, Implementation.DFA
+        ).find_matches_as_indexes
         self.classify = lru_cache(maxsize=4096)(self._classify)
 
     def _read(self, path: Path) -> None:
@@ -66,7 +73,7 @@ class Headings:
                 raise VteError(f"{path}, under {opens}: {error}.") from None
 
     def _classify(self, label: str) -> Heading | None:
-        words = _WORDS.findall(label.removesuffix("(s)"))
+        words = label.removesuffix("(s)").encode().translate(_LETTERS).decode().split()
         if not words:
             return None
         if not self._misspelt.isdisjoint(words):
@@ -74,7 +81,7 @@ class Headings:
         name = " ".join(words)
         if name in self._opens:
             return Heading(self._opens[name], name)
-        side = name if _SIDE.fullmatch(name) else ""
+        side = name if not _SIDE_WORDS.isdisjoint(words) and _SIDE.fullmatch(name) else ""
         if words[0] not in _ASIDES:
             if words[-1] in self._last_words and (heading := self._at_end(label, words, side)):
                 return heading

@@ -12,6 +12,6 @@ class Net:
         patterns = set(stems)
         # A wrapped and indented line puts several spaces inside a phrase, so its first word alone must do.
         patterns |= {stem[: stem.index(" ", 1)] + "   " for stem in patterns if " " in stem.strip()}
-        patterns |= {stem[0] + stem[1:-1].replace(" ", "  ", 1) + stem[-1] for stem in patterns if " " in stem.strip()}
+        patterns |= {stem[0] + stem[1:-1].replace(" ", "  ") + stem[-1] for stem in patterns if " " in stem.strip()}
         encoded = [pattern.encode() for pattern in sorted(patterns)]
         self.catch = BytesAhoCorasick(encoded, implementation=Implementation.DFA).find_matches_as_indexes

@@ -31,19 +31,19 @@ _OPENER = re.compile(r"(?:no(?! longer)|there|negative for|positive for)\b")
 _ANSWER = re.compile(r"\s*(?:yes|no|none|present|absent|negative|positive) *(?:[.,;\n(-]|$)")
 _ANSWERED = re.compile(r"(?:[:?=|\t-]|  ) *\w+$")
 _ANSWERS = frozenset({"no", "acute", "chronic", "a"})
-CELL_GAP = re.compile(r"\s*[|\t]\s*|(?<![.:,;]) {2,}(?<=  )")
+CELL_GAP = re.compile(r"[ |\t](?:(?<=[|\t])|(?<![.:,;] ) *[ |\t])[ \t]*")
 
 
 class Page:
     """A report's text or one addendum's. `lower` is for reading and `spaced` for searching; offsets hold in both."""
 
-    __slots__ = ("_width", "lower", "offsets", "part", "spaced", "stops", "text")
+    __slots__ = ("_width", "encoded", "lower", "offsets", "part", "spaced", "stops", "text")
 
     def __init__(self, source: str | None, part: int) -> None:
         self.text, self.offsets = clean(source)
         self.part = part
         self.lower = self.text.lower()
-        encoded = self.lower.encode()
+        self.encoded = encoded = self.lower.encode()
         # The leading space lets a whole word match at the very start; it shifts these offsets by one.
         self.spaced = b" %b " % encoded.translate(_SPACED)
         self.stops = encoded.translate(_STOPS)
@@ -89,7 +89,7 @@ class Page:
             return False
         if line[-1] == ":":
             return not _FIELD.match(following) and not CELL_GAP.search(following)
-        if len(CELL_GAP.findall(line.lstrip())) > 1 or len(CELL_GAP.findall(following)) > 1:
+        if _is_table_row(line.lstrip()) or _is_table_row(following):
             return False
         last, first = line.rpartition(" ")[2], following.partition(" ")[0]
         if last in _DANGLING and not (last in _ANSWERS and _ANSWERED.search(line[-12:])):
@@ -110,3 +110,11 @@ class Page:
         if not self._width:
             self._width = max(map(len, map(str.rstrip, self.lower.split("\n"))))
         return self._width if self._width <= _WIDEST_WRAP else 0
+
+
+def has_gaps(line: str) -> bool:
+    return "  " in line or "|" in line or "\t" in line
+
+
+def _is_table_row(line: str) -> bool:
+    return has_gaps(line) and len(CELL_GAP.findall(line)) > 1
