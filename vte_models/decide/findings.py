@@ -1,11 +1,12 @@
 """Mentions as the findings that are stored: offsets into the source, and vocabulary codes."""
 
-from vte_models.decide.detail import age_of
+from vte_models.decide.detail import age_of, seen_before
 from vte_models.labels import Finding
 from vte_models.rules import Mention
 from vte_models.rules.sites import Site
 
 _NO_SITE = (Site(),)
+_FURTHEST = 2000
 _THERE = frozenset({"present", "possible", "retracted"})
 
 
@@ -21,8 +22,9 @@ def findings_of(mentions: list[Mention]) -> tuple[Finding, ...]:
             statement = mention.statement
             first, last = statement.head.ends
             # `spaced` is one ahead of the text, so the space before a word has the word's own offset.
-            start = page.spaced.find(first, cursor, sentence.high + 2)
-            end = page.spaced.find(last, start, sentence.high + 2)
+            limit = min(sentence.high, cursor + _FURTHEST) + 2
+            start = page.spaced.find(first, cursor, limit)
+            end = page.spaced.find(last, start, limit)
             if start < 0 or end < 0 or not statement.head.words:  # a respelt word, or a row of a table
                 span = around
             else:
@@ -45,7 +47,7 @@ def findings_of(mentions: list[Mention]) -> tuple[Finding, ...]:
                     site.level or None,
                     site.side or (where.side if where.side and not site.caval else "unspecified"),  # type: ignore[arg-type]
                     age_of(mention),
-                    there and ("known" in statement.marks or "already" in statement.marks),
+                    there and seen_before(mention),
                 )
             )
     return tuple(findings)

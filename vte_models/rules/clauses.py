@@ -40,6 +40,8 @@ def cut(run: list[Term], head: Term, earlier: Statement) -> int:
             if had_subject and not takes_places and not joints and role != "side" and run[-1].role == "colon":
                 return index  # fields run together on one line
             placed = True
+        elif term.code == "spared" and all(later.kind != "place" for later in run[index : index + 8]):
+            return _opening(run, joints, index)
         elif role in _PREPOSITIONS:
             takes_places = True
             if role == "in" or role == "extend":
@@ -51,8 +53,14 @@ def cut(run: list[Term], head: Term, earlier: Statement) -> int:
         elif role == "break":
             return index
         elif role in _VERBS:
-            if opened is None and joints and (start := _subject_start(run, joints, had_verb)) is not None:
+            if (
+                opened is None
+                and joints
+                and (start := _subject_start(run, joints, had_verb and head.role != "resolved")) is not None
+            ):
                 return start
+            if role == "shows" and earlier.head.role in ("other", "limit"):
+                return index  # "compression ultrasound shows ..."
             takes_places, had_verb = takes_places or role == "colon", True
             joints.clear()
         elif role in _SOFT_OPENERS:
@@ -90,8 +98,11 @@ def _opening(run: list[Term], joints: list[int], opener: int) -> int:
 
 def _adjectives_start(run: list[Term]) -> int:
     start = len(run)
-    while start and (run[start - 1].kind == "mark" or run[start - 1].role in ("a", "not")):
-        start -= 1
+    for index in range(len(run) - 1, -1, -1):
+        if run[index].kind == "mark" or run[index].role in ("a", "not"):
+            start = index
+        elif run[index].role not in ("unknown", "partly"):
+            break
     return start
 
 

@@ -4,30 +4,32 @@ from vte_models.rules.exam import Exam
 from vte_models.rules.matcher import Matcher
 from vte_models.rules.mentions import EXAM_KINDS, Mention
 from vte_models.rules.unplaced import place_unplaced
+from vte_models.text import Document
 
 _OBSERVED = frozenset({"seen", "there", "shows", "verb", "label", "same", "yes", "known"})
-_SAY_NOTHING = frozenset("unknown for comma a the verb copula titled dated anaphor with break".split())
+_SAY_NOTHING = frozenset("unknown for comma a the verb copula titled dated anaphor with break sited".split())
 _NEAR = 8
 _LONGEST_REFERRAL = 300
 
 
-def relate(mentions: list[Mention], exam: Exam, matcher: Matcher) -> None:
-    if any(mention.kind == "unplaced" for mention in mentions):
-        place_unplaced(mentions, exam, matcher)
-    mimics = []
+def relate(mentions: list[Mention], document: Document, exam: Exam, matcher: Matcher) -> None:
+    mimics, doubts, unplaced = [], [], False
     for index, mention in enumerate(mentions):
-        if mention.assertion == "absent":
-            continue
+        unplaced = unplaced or mention.kind == "unplaced"
         if mention.statement.state == "not_excluded":
-            _weigh_doubt(mention, mentions[max(index - _NEAR, 0) : index])
-        elif mention.affirms:
+            doubts.append(index)
+        elif mention.assertion != "absent" and mention.affirms:
             if mention.rule.startswith("not_thrombotic"):
                 mimics.append(mention)
             elif mention.rule == "named_clot" and mention.kind in ("pe", "dvt", "superficial", "unplaced"):
                 if _is_second_hand(mention):
                     mention.weight = "weak"
                 if not mention.sentence.stretch.headed and mention.statement.marks.isdisjoint(_OBSERVED):
-                    _weigh_lead(mention, exam)
+                    _weigh_lead(mention, document, exam)
+    if unplaced:
+        place_unplaced(mentions, exam, matcher)
+    for index in doubts:
+        _weigh_doubt(mentions[index], mentions[max(index - _NEAR, 0) : index])
     if mimics:
         _spread_mimics(mentions, mimics)
 
@@ -55,22 +57,32 @@ def _weigh_doubt(mention: Mention, earlier: list[Mention]) -> None:
             return
 
 
-def _weigh_lead(mention: Mention, exam: Exam) -> None:
+def _weigh_lead(mention: Mention, document: Document, exam: Exam) -> None:
     """The first lines under no heading may be the referral: "Suspected pulmonary embolism." """
     sentence, statement = mention.sentence, mention.statement
-    text = sentence.page.lower
-    if sentence.low - sentence.stretch.start > _LONGEST_REFERRAL or len(text) - sentence.high < 20:
+    page, marks = sentence.page, statement.marks
+    to_come = len(page.lower) - sentence.high
+    if sentence.low - sentence.stretch.start > _LONGEST_REFERRAL or to_come < 20:
         return
-    opening = text[sentence.stretch.start : sentence.low].strip()
+    opening = page.lower[sentence.stretch.start : sentence.low].strip()
     if opening.count("\n\n") > 1 or opening.count(".") > 3:
         return
     sites = mention.where.sites.get(mention.kind, ())
-    asks = statement.cue is not None and statement.cue.code == "suspected"
+    asks = (statement.cue is not None and statement.cue.code == "suspected") or page.lower[sentence.high - 1] == "?"
     off_topic = mention.kind in ("pe", "dvt") and EXAM_KINDS.get(exam.type, mention.kind) != mention.kind
-    if asks or not statement.marks.isdisjoint(("already", "dated", "for")) or (off_topic and not sites):
+    if asks or "already" in marks or "dated" in marks or (not sites and (off_topic or "for" in marks)):
         mention.assertion, mention.rule = "historical", "referral"
     elif not any(site.level for site in sites):
-        mention.weight = "weak"
+        # A short caption may open with its finding; a report goes on to make its own.
+        report_follows = (
+            to_come > _LONGEST_REFERRAL
+            or "remote" in opening + page.lower[sentence.low : sentence.high]
+            or document.outline(page).reports_later()
+        )
+        if report_follows and not sites and marks.isdisjoint(("acute", "large", "small", "multiple")):
+            mention.assertion, mention.rule = "historical", "referral"
+        else:
+            mention.weight = "weak"
 
 
 def _spread_mimics(mentions: list[Mention], mimics: list[Mention]) -> None:
@@ -88,7 +100,7 @@ def _spread_mimics(mentions: list[Mention], mimics: list[Mention]) -> None:
             own = {site.vessel for site in mention.where.sites.get("dvt", ())}
             same = (not kinds or (mention.kind == "pe") == ("pe" in kinds)) and not (veins and own and not veins & own)
         elif "not_thrombotic_foreign_body" in rules:
-            same = mention.kind in ("pe", "unplaced") and statement.head.code != "thrombus"
+            same = mention.kind in ("pe", "unplaced") and "thromb" not in statement.head.phrase
         else:
             same = mention.kind in ("pe", "unplaced") and not mention.where.in_artery
         if same:

@@ -92,7 +92,7 @@ class RuleEngine:
             reader.read(sentence, terms, statements)
         for reader in readers:
             if reader.mentions:
-                relate(reader.mentions, reader.exam, matcher)
+                relate(reader.mentions, reader.document, reader.exam, matcher)
         return [
             Analysis(each.document, each.exam, matcher, each.mentions, each.right_heart_strain, each.limited)
             for each in readers

@@ -16,13 +16,14 @@ Clue = tuple[str, tuple[int, int, int]]  # a phrase's code, and its index, start
 
 _NOT_WORDS = re.compile(r"[^a-z0-9]+")
 _CHEST = re.compile(rb" (?:pulm|chest|thora|lung|pe )")
+_LIMB_SCAN = re.compile(rb" (?:leg|arm|limb|extremity) (?:duplex|doppler)")
 _VEINS_IN_NAME = re.compile(rb" (?:vein|venous|dvt|(?:duplex|doppler) (?:leg|arm))")
 _CROSS_SECTIONAL = re.compile(rb" (?:ct|cta|mdct|msct|mri?|mra|mrv|xr|x ray|radiograph|pet|ir|tomography|venogra\w+) ")
 _OTHER_VESSELS = re.compile(
     rb" (?:arteri\w+|aort\w+|carotids?|coronar\w+|fistula|shunt|dialysis|graft|avf|renal|liver|portal|bronchial) "
 )
 _ANOTHER_EXAM = re.compile(
-    rb" (?:recommend|suggested|consider|advis|dedicated|formal|discussed|propos|prior |previous |compared|ordered)"
+    rb" (?:recommend|suggested|consider|advis|dedicated|formal|discussed|propos|prior |previous |compared|ordered|could be|if )"
 )
 _ELSEWHERE = ("history", "comparison", "recommendation")
 _NEARBY = 40
@@ -37,22 +38,25 @@ _UPPER = re.compile(
 _LOWER = re.compile(rb" (?:(?:lower|inferior) +(?:extremit|limb)|legs? |[rlb]?le |calf|thigh|femoral|popliteal|tibial)")
 _SIDES = {b"r": "right", b"l": "left"}
 _CHEST_STEMS = ("pulmonary", "lung", "chest", "thorax", "pleura")
-_ORGAN_STEMS = "renal kidney hepat liver splen mesenter cerebr brain limb extremit".split()
+_ORGAN_STEMS = "renal kidney hepat liver splen mesenter cerebr brain basilar limb extremit".split()
 
 
 class Exam:
     """The answers are worked out only when a mention needs them, and few do."""
 
-    __slots__ = ("_name", "_page", "covers_limb_veins", "type")
+    __slots__ = ("_name", "_page", "_said", "covers_limb_veins", "type")
 
     def __init__(self, exam_type: ExamType, name: bytes, page: Page, covers_limb_veins: bool = False) -> None:
         self.type: ExamType = exam_type
         self.covers_limb_veins = covers_limb_veins
         self._name = name
         self._page = page
+        self._said: dict[tuple[str, ...], bool] = {}
 
     def says(self, *stems: str) -> bool:
-        return any(map(self._page.lower.__contains__, stems)) or any(map(self._name.decode().__contains__, stems))
+        if stems not in self._said:
+            self._said[stems] = any(map(f"{self._name.decode()} {self._page.lower}".__contains__, stems))
+        return self._said[stems]
 
     def covers_chest(self) -> bool:
         return self.type == "ctpa" or self.type == "vq" or self.says(*_CHEST_STEMS)
@@ -116,10 +120,17 @@ class ExamNames:
         page = document.pages[0]
         text = page.spaced
         veins = veins and not _CROSS_SECTIONAL.search(name + text[: _NEARBY * 2])
-        if veins and any(self._codes[index] == "ultrasound" for index, _, _ in self._find(name, True)):
-            return "venous_ultrasound"
+        if name and any(
+            self._codes[index] == "ultrasound" for index, _, _ in self._find(name, True)
+        ):  # an ultrasound, by its name, and of a limb or not
+            return (
+                "venous_ultrasound"
+                if veins and (_UPPER.search(name) or _LOWER.search(name) or name.count(b" ") < 3)
+                else "other"
+            )
         for code, (_, start, end) in islice(clues, _MOST_CLUES):
-            if code != "limb_veins" and (veins or code != "ultrasound"):
+            of_a_limb = start < _NEARBY and _LIMB_SCAN.search(text, 0, end + _NEARBY) and b" arter" not in text
+            if code != "limb_veins" and (veins or of_a_limb or code != "ultrasound"):
                 around = text[start - _NEARBY if start > _NEARBY else 0 : end + _NEARBY]
                 exam_type = _type_of(code, around)
                 if exam_type and not _ANOTHER_EXAM.search(around):

@@ -35,6 +35,7 @@ _COMPOUNDS = {
         "seen": "not_seen.not_seen",
         "shows": "not_seen.not_seen",
         "exclude": "cannot_exclude.cannot_exclude",
+        "excluded": "cannot_exclude.cannot_exclude",
         "assess": "unassessed.unassessed",
         "grown": "time.known",
         "link": "no.no",
@@ -117,6 +118,8 @@ class Matcher:
             role = term.role
             if role == "filler":
                 continue
+            if role == "clot" and last.role == "clot" and (term.code == last.code or last.code == "embolic"):
+                continue  # "pulmonary embolism (PE)"
             if last.role in _COMPOUNDS:
                 if compound := self._compound(last, term):
                     terms[-1] = last = compound

@@ -123,6 +123,8 @@ def _cleared_kinds(statement: Statement, where: Where, exam: Exam) -> list[Findi
     kinds = _assessed_kinds(where, exam)
     if code == "normal_study":
         return kinds
+    if statement.head.phrase == "compresses" and statement.places and "subject" not in marks:
+        return []  # a mass does
     if code == "flow":
         return [kind for kind in kinds if kind == "dvt"]
     if code == "normal":
@@ -132,7 +134,9 @@ def _cleared_kinds(statement: Statement, where: Where, exam: Exam) -> list[Findi
             whole_exam = "titled" in marks or (where.in_vein or where.region) and exam.type == "venous_ultrasound"
             return kinds if whole_exam and "further" not in marks else []
         if statement.head.words[0] not in ("clear", "free", "clean"):
-            return [kind for kind in kinds if kind == EXAM_KINDS.get(exam.type) or exam.says("venog")]
+            # "The aorta and cava are normal" and "normal pulmonary arteries" on a routine scan speak of their shape.
+            limb_vein = any(not site.caval for site in where.sites.get("dvt", ()))
+            return [kind for kind in kinds if kind == EXAM_KINDS.get(exam.type) or (kind == "dvt" and limb_vein)]
     elif not where.sites and exam.type != "venous_ultrasound":
         return []
     return kinds
@@ -166,6 +170,8 @@ def _trailing(statement: Statement, where: Where, exam: Exam) -> tuple[list[Find
     """ "The calf veins were not seen", "the femoral vein has cleared", "Right leg: negative"."""
     role, marks = statement.head.role, statement.marks
     kinds = _assessed_kinds(where, exam)
+    if statement.head.phrase.startswith("no longer"):
+        role = "resolved"
     if role in ("unassessed", "not_seen"):
         whole = where.in_vein or where.region or role == "unassessed" and ("titled" in marks or not marks)
         return kinds if where.sites or whole else [], "not_assessed", "not_assessed"

@@ -1,5 +1,7 @@
 """What a statement takes from the others in its sentence: places that it shares, and what it turns out to be."""
 
+from itertools import pairwise
+
 from vte_models.rules.exam import Exam
 from vte_models.rules.mentions import Mention
 from vte_models.rules.phrases import Statement
@@ -15,7 +17,8 @@ def place(statements: list[Statement], index: int, exam: Exam) -> Where:
     statement = statements[index]
     head = statement.head
     where = locate(statement.places, head, exam) if statement.places else NOWHERE
-    if where.sites or len(statements) == 1 or (head.code in ("pe", "chronic_pe") and "same" not in statement.marks):
+    placed = where.sites and not (where.in_vein and where.sites.keys() == {"not_vte"})
+    if placed or len(statements) == 1 or (head.code in ("pe", "chronic_pe") and "same" not in statement.marks):
         return where
     for lender in _lenders(statements, index):
         lent = locate(lender.places + statement.places, head, exam)
@@ -29,18 +32,25 @@ def place(statements: list[Statement], index: int, exam: Exam) -> Where:
 
 def _lenders(statements: list[Statement], index: int) -> list[Statement]:
     """The neighbours whose places a statement without any may be speaking of, likeliest first."""
-    lenders = []
+    lenders, names_clot = [], statements[index].head.role == "clot"
     for at in range(index, max(index - _REACH, 0), -1):
         statement = statements[at]
-        if statement.joint == "break" and statement.head.role == "clot":
+        if statement.joint == "break" and statement.head.role == "clot" and statement.head.phrase != "thrombosed":
             if statement.marks.isdisjoint(("shows", "there", "anaphor")):
                 break
-        if statements[at - 1].places:
-            lenders.append(statements[at - 1])
+        earlier = statements[at - 1]
+        # "The vein is patent but contains thrombus" shares a subject; a clear vessel is otherwise no place for clot.
+        contains = statement.joint == "with" or not statement.marks.isdisjoint(("shows", "there"))
+        if earlier.places and (earlier.head.role != "clear" or contains or statement.state or not names_clot):
+            lenders.append(earlier)
     for later in statements[index + 1 : index + _REACH]:
         # "thrombus or stenosis in the femoral vein", "thrombotic occlusion of the artery"
         close = later.joint in ("or", "link", "")
-        if later.joint == "break" or (later.cue and not close and later.cue is not statements[index].cue):
+        if (
+            later.joint == "break"
+            or (names_clot and later.head.role == "clear")
+            or (later.cue and not close and later.cue is not statements[index].cue)
+        ):
             break
         if later.places and ("subject" not in later.marks or "same" in later.marks):
             lenders.insert(0 if close else len(lenders), later)
@@ -66,12 +76,15 @@ def under_heading(where: Where, heading: Where) -> Where:
 
 
 def explain_all(statements: list[Statement], mentions: list[Mention]) -> None:
-    for earlier, later in zip(statements, statements[1:], strict=False):
+    own: dict[int, list[Mention]] = {}
+    for mention in mentions:
+        if mention.affirms:
+            own.setdefault(id(mention.statement), []).append(mention)
+    for earlier, later in pairwise(statements) if own else ():
         explains = later.joint in ("link", "which", "versus", "") and later.state not in ("absent", "query")
         if explains and later.head.role in ("clot", "other", "mimic"):
-            for mention in mentions[:50]:
-                if mention.statement is earlier:
-                    explain(mention, later, next((each for each in mentions if each.statement is later), None))
+            for mention in own.get(id(earlier), ()):
+                explain(mention, later, next(iter(own.get(id(later), ())), None))
 
 
 def explain(mention: Mention, by: Statement, named: Mention | None) -> None:

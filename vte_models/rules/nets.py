@@ -18,6 +18,7 @@ _CLOT_STEMS = (
     " probability",
     " pulmonary arter",
     "ntal arter",
+    "segment arter",
     " lobe arter",
     "obar arter",
 )

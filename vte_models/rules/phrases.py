@@ -35,9 +35,9 @@ class Statement(Struct, gc=False):
     """A head with all that is said of it.
 
     `marks` holds its modifiers' codes ("acute", "known", "further") and these facts of grammar:
-    the roles of `_NOTED` and `_VERBS`; "verb" (any verb); "subject" (its places came first); "unknown" (words were not
+    the roles of `_NOTED` and `_VERBS`; "verb" (any verb) and "past" (its tense); "subject" (its places came first); "unknown" (words were not
     understood); "titled" (it follows an exam's name); "conditional"; "for"; "label" (it is a field's name) and
-    "answered" (the field has a value); "name" ("PE protocol"); "same" (it renames the statement before).
+    "answered" (the field has a value); "name" ("PE protocol"); "sited" (it is in some unknown place); "same" (it renames the statement before).
     """
 
     head: Term
@@ -59,13 +59,15 @@ def read_before(head: Term, run: list[Term]) -> Statement:
                 places.append(term)
         elif role == "unknown":
             marks.add(role)
+            marks.discard("after")  # "after embolism" looks back; "after contrast, embolism" does not
             if places and places[-1].code == "inner":  # "central clearing" names no level
                 places.pop()
         elif kind == "mark":
             marks.add(term.code)
         elif role in _JOINTS or role in _BETWEEN_PLACES:
             _join(statement, term)
-            landmark = landmark and role != "comma"
+            if role == "comma":
+                landmark, before_break = False, len(places) if "copula" in marks else before_break
         elif role in _NOTED:
             # In "below the node the vein is ...", the second "the" ends the landmark.
             landmark = landmark and not (role == "the" and previous.role != "landmark")
@@ -74,12 +76,15 @@ def read_before(head: Term, run: list[Term]) -> Statement:
             _take_cue(statement, term)
         elif role in _VERBS:
             landmark = False
-            marks.update((role, "verb"))
-            marks.discard("titled")
+            marks.update((role, "verb", term.code))
+            marks.difference_update(("titled", "after"))
             if role != "copula" and "conditional" not in marks and (role != "shows" or statement.state != "absent"):
                 statement.state, statement.cue = "", None
         elif role == "test":
             marks.add("titled")
+            marks.discard("after")
+            if previous.role == "elsewhere" and places:  # "endobronchial ultrasound" is no place
+                places.pop()
         elif role == "break":
             statement.joint, statement.state, statement.cue = "break", "", None
             landmark, before_break = False, len(places)
@@ -89,6 +94,8 @@ def read_before(head: Term, run: list[Term]) -> Statement:
             marks.add(term.code)
         elif role == "landmark":
             landmark = True
+            if term.words[0] in ("no", "not", "without"):  # "no occluding thrombus", "no extension of thrombus"
+                statement.state, statement.cue = "absent", term
         previous = term
     if places:
         marks.add("subject")
@@ -108,10 +115,12 @@ def _join(statement: Statement, term: Term) -> None:
         statement.joint = role
     if role == "comma":
         marks.add(role)
-        marks.difference_update(("titled", "prior"))
+        marks.difference_update(("titled", "prior", "after"))
         if state and "conditional" not in marks and statement.head.role == "clot" and _ends_at_comma(statement):
             statement.state, statement.cue = "", None
-    elif role == "link" and state == "absent" and "comma" in marks:  # "without a signal, in keeping with thrombus"
+    elif (
+        role == "link" and "comma" in marks and statement.cue and statement.cue.phrase == "without"
+    ):  # "without a signal, in keeping with thrombus"
         statement.state, statement.cue = "", None
 
 
@@ -128,14 +137,21 @@ def _take_cue(statement: Statement, cue: Term) -> None:
         statement.joint = statement.joint or "link"
     elif cue.code == "conditional":
         statement.marks.add(cue.code)
-    if not statement.state or statement.state == "historical" or cue.role in _OVERRIDING:
+    if not statement.state or cue.role in _OVERRIDING or (statement.state == "historical" and cue.role != "hedge"):
         statement.state, statement.cue = _STATES[cue.role], cue
+        if cue.role == "no" or cue.role == "not":
+            statement.marks.difference_update(("comma", "unknown"))
 
 
 def _drop_places_before_break(statement: Statement, count: int) -> None:
     """ "The vein is displaced but patent" keeps its subject; a clause about other places or a new clot does not."""
     places = statement.places
-    new_clot = statement.head.role == "clot" and "shows" not in statement.marks
+    new_clot = (
+        statement.joint == "break"
+        and statement.head.role == "clot"
+        and "shows" not in statement.marks
+        and statement.head.phrase != "thrombosed"
+    )
     if new_clot or any(term.kind == "place" for term in places[count:]):
         del places[: count - 1 if places[count - 1].role == "side" else count]  # "on the right, however, ..."
 
@@ -153,13 +169,19 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
     passed_over = ""  # "landmark" or "spared", while the places named hold no clot
     for index, term in enumerate(run):
         kind, role = term.kind, term.role
-        if role == "unknown" or role == "the":
+        if role == "the":
+            continue
+        if role == "unknown" or kind == "head":
+            if places and places[-1].role == "in":
+                marks.add("sited")
             continue
         if kind == "place" or kind == "mark":
             if "label" in marks:
                 marks.add("answered")
             if kind == "mark":
-                if not passed_over or role == "time":
+                if term.code == "known" or term.code == "smaller":  # before the head, "smaller" only gives a size
+                    marks.add("known")
+                elif not passed_over:
                     marks.add(term.code)
             elif not passed_over:
                 places.append(term)
@@ -168,7 +190,11 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
                 passed_over = ""
             places.append(term)
         elif role == "copula" or role == "shows":
+            if role == "shows" and statement.state == "historical":
+                return run[index:]
             marks.add("verb")
+            if term.code == "past":
+                marks.add("past")
         elif role == "seen" or role == "yes":
             marks.add("answered" if "label" in marks else "seen")
         elif role == "landmark":
@@ -180,8 +206,11 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
             if _denies(run, index, marks):
                 statement.state, statement.cue = "absent", term
                 marks.add("answered")
-            elif run[index + 1].kind == "mark":  # "not occlusive", "not acute"
-                run[index + 1] = NOTHING
+            elif run[index + 1].kind == "mark":  # "not occlusive", "no proximal propagation"
+                for later in range(index + 1, len(run)):
+                    if run[later].kind != "mark":
+                        break
+                    run[later] = NOTHING
             else:
                 passed_over = "spared"
         else:
@@ -198,11 +227,9 @@ def _read_trailing_cue(statement: Statement, term: Term, following: Term | None)
         # "Thrombus, probably chronic" doubts the age and not the thrombus.
         if not statement.state and (following is None or following.role in ("seen", "comma", "in", "test")):
             statement.state, statement.cue = "possible", term
-    elif term.code == "excluded":
-        statement.state, statement.cue = "absent", term
     elif term.phrase == "in the past":
         statement.state, statement.cue = "historical", term
-    elif role == "prior":
+    elif role == "prior" and term.code != "after":
         marks.add("already" if "seen" in marks and term.code != "dated" else "dated")
     elif role == "aside" or (role == "partly" and "label" in marks):
         marks.add(term.code)

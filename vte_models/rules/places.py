@@ -10,6 +10,7 @@ LEVELS = ("subsegmental", "segmental", "lobar", "central")  # from distal to pro
 
 _VESSELS = frozenset({"pulmonary_artery", "artery", "branch"})
 _IN_LUNG = frozenset({"lobe", "segment", "lung"})
+_DEEPEST = 12
 _ONE_BELOW = {"central": "lobar", "lobar": "segmental", "segmental": "subsegmental", "subsegmental": "subsegmental"}
 
 
@@ -30,16 +31,17 @@ def nest(terms: Sequence[Term]) -> tuple[list[Place], str]:
     sideless: list[Place] = []
     siblings, last = top, None
     side = carried = loose = ""
-    link = "in"
+    link, depth, after_comma = "in", 0, False
     for term in terms:
         role = term.role
         if term.kind != "place":
             if role == "of" or role == "for":
-                link = "of" if link in ("", "in") else link
+                link = "of" if link in ("", "in", "and") and not after_comma else link
             elif role == "in":
                 link = "in" if link != "and" else "extend"
             else:
                 link = "extend" if role in ("extend", "nothing") else "and"
+            after_comma = role == "comma"
             if side and role not in ("and", "or"):
                 loose, side = _trail(sideless, side, loose), ""
             continue
@@ -51,7 +53,7 @@ def nest(terms: Sequence[Term]) -> tuple[list[Place], str]:
         if last is None or link == "extend":
             siblings = top
             top.append(place)
-        elif not link and _compounds(last.term, term):
+        elif not link and depth < _DEEPEST and _compounds(last.term, term):
             # "right upper lobe artery": the last word is the head, and the first says which.
             if last.term.role == "level":
                 own_level = role == "pulmonary_artery" and term.code != "any" and last.level == "inner"
@@ -60,12 +62,13 @@ def nest(terms: Sequence[Term]) -> tuple[list[Place], str]:
             else:
                 place.within.append(last)
             siblings[-1] = place
-        elif link == "of" or (link == "in" and role in ("lobe", "segment", "lung", "region")):
+        elif depth < _DEEPEST and (link == "of" or (link == "in" and role in ("lobe", "segment", "lung", "region"))):
             siblings = last.within
             siblings.append(place)
         else:
             siblings = siblings if link == "and" and _alike(last, place) else top
             siblings.append(place)
+        depth = 0 if siblings is top and not place.within else depth + 1
         if own:
             if link in ("of", "in") and role in ("region", "lung", "lobe"):
                 _trail(sideless, own, "")
@@ -75,7 +78,7 @@ def nest(terms: Sequence[Term]) -> tuple[list[Place], str]:
             place.side = carried  # prefix sharing: "right upper, middle and lower lobes"
         else:
             sideless.append(place)
-        last, link, side = place, "", ""
+        last, link, side, after_comma = place, "", "", False
     return top, _trail(sideless, side, loose) if side else loose
 
 
@@ -132,7 +135,7 @@ def artery_level(place: Place) -> str:
     if inner.term.role == "segment":
         return "segmental"
     if inner.term.role == "lobe":
-        return inner.level if inner.level in LEVELS else "lobar"
+        return inner.level if inner.level in LEVELS else "lobar" if term.code != "vessel" else ""
     level = artery_level(inner)
     named_artery = inner.term.role in _VESSELS
     # In "lower lobe pulmonary artery branches" the artery is the trunk that they come from.

@@ -6,9 +6,9 @@ from vte_models.rules.trailing import answer_field, apply_exception, rewrite_ear
 _DESCRIBES = frozenset("a small large new multiple single chronic subacute known already".split())
 _REPORTS = frozenset({"there", "shows", "colon"})
 _NOT_PAST = frozenset({"known", "grown", "comparison", "chronic", "new", "there"})
-_MORE_THAN_A_TITLE = frozenset({"seen", "verb", "with", "acute", "chronic", "yes"})
+_MORE_THAN_A_TITLE = frozenset({"seen", "verb", "with", "acute", "chronic", "yes", "a", "large", "small", "multiple"})
 _UNNAMED = frozenset({"defect", "density", "material", "occlusion", "no_flow", "mismatch"})
-_OUT_OF_THE_PRESENT = frozenset({"prior", "prior_study", "titled", "name", "not_applicable"})
+_OUT_OF_THE_PRESENT = frozenset({"past", "after", "prior", "prior_study", "titled", "name", "not_applicable"})
 
 
 def settle(statements: list[Statement]) -> None:
@@ -148,13 +148,15 @@ def _place_in_time(statement: Statement) -> None:
             statement.state = ""
     elif statement.state:
         return
-    elif "prior" in marks and marks.isdisjoint(_NOT_PAST):
+    elif ("prior" in marks or "after" in marks) and marks.isdisjoint(_NOT_PAST):
         if "same" in marks:  # "webs, in keeping with prior embolism"
             marks.add("chronic")
         else:
             statement.state = "historical"
     elif "prior_study" in marks and "shows" in marks and marks.isdisjoint(("comparison", "known", "new")):
         statement.state = "historical"
+    elif "past" in marks and ("dated" in marks or "already" in marks) and marks.isdisjoint(_NOT_PAST):
+        statement.state = "historical"  # "was thrombosed on the first scan"
     elif "titled" in marks and marks.isdisjoint(_MORE_THAN_A_TITLE) and not statement.joint:
         if not any(term.kind == "place" and term.role not in ("side", "region", "lung") for term in statement.places):
             statement.state = "query"

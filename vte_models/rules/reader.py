@@ -20,7 +20,7 @@ _GOES_ON = re.compile(
 )
 _CARRIED_BACK = frozenset("acute subacute chronic acute_on_chronic known already new grown device".split())
 _LONGEST_RUN_ON = 5
-_NOT_VESSELS = frozenset({"elsewhere", "lung", "lobe", "side"})
+_NOT_VESSELS = frozenset({"elsewhere", "other_vein", "lung", "lobe", "side"})
 
 
 class ReportReader:
@@ -109,9 +109,11 @@ def _limits_the_search(limit: Statement, statements: list[Statement], exam: Exam
         return False
     places = [term for each in statements[:20] for term in each.places if term.kind == "place"]
     if limit.head.phrase == "limited" and limit.places:
-        if limit.places[0].phrase == "to" or (len(statements) == 1 and "verb" not in limit.marks):
+        if limit.places[0].phrase == "to" or (len(statements) == 1 and limit.marks.isdisjoint(("verb", "subject"))):
             return False  # "limited to the calf" and "limited ultrasound of the arm" state the exam's extent
-    if any(each.head.role == "clot" for each in statements) or any(term.role not in _NOT_VESSELS for term in places):
+    if any(each.head.role == "clot" for each in statements) or any(
+        term.role not in _NOT_VESSELS and not term.bare for term in places
+    ):
         return True
     about_lungs = any(each.head.phrase.startswith(("parenchyma", "nodule")) for each in statements)
     return exam.type != "other" and not about_lungs and all(term.role != "elsewhere" for term in places)

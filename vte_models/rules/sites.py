@@ -175,7 +175,8 @@ def _about_veins(head: Term, exam: Exam) -> bool:
         return True
     if head.code != "thrombus" and head.code != "thrombosis":
         return False
-    return exam.says("vein", "venous", "venog", "cava") and not exam.says(*_ARTERIAL_DISEASE)
+    venous = exam.says("vein", "venous", "venog", "cava") or not exam.says("arter", "aort", "angio", "stent", "graft")
+    return venous and not exam.says(*_ARTERIAL_DISEASE)
 
 
 def _in_lung(anatomy: _Anatomy, veins: bool, exam: Exam) -> bool:

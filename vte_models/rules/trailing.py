@@ -26,7 +26,8 @@ def rewrite_earlier(statements: list[Statement], index: int) -> None:
     own_subject = "subject" in marks or ("the" in marks and "copula" in marks)
     if trailing.joint and own_subject and trailing.joint != "which" and "anaphor" not in marks:
         return
-    state, in_list = _STATES[trailing.head.role], False
+    state = "resolved" if trailing.head.phrase.startswith("no longer") else _STATES[trailing.head.role]
+    in_list = False
     for statement in reversed(statements[max(index - _LONGEST_LIST, 0) : index]):
         head = statement.head
         if head.role == "clear":

@@ -24,6 +24,8 @@ def place_unplaced(mentions: list[Mention], exam: Exam, matcher: Matcher) -> Non
         looks_back = (mention.affirms or not usual) and not where.region and not (embolic and usual == "pe")
         if looks_back and mention.sentence.section != "impression" and _place_as_before(mention, venous, exam, matcher):
             continue
+        if not usual and not venous and "sited" in mention.statement.marks and not embolic:
+            continue  # "clot within the cyst" is not the embolus that the report found elsewhere
         if embolic:
             mention.kind = _kind_of_embolus(mention, located, exam)
         else:
@@ -70,7 +72,14 @@ def _kind_of_thrombus(mention: Mention, venous: bool, located: list[FindingKind]
     candidates = [kind for kind in located if not (venous or in_limb) or kind in _VEIN_KINDS]
     if mention.affirms and candidates and usual not in candidates:
         return "pe" if "pe" in candidates else "dvt" if "dvt" in candidates else candidates[0]
-    if usual == "dvt" or (venous and in_limb) or (not usual and not mention.affirms and exam.covers_limb_veins):
+    venous = venous or (
+        in_limb and not exam.says("arter", "ischemi", "ischaemi", "hematoma", "haematoma", "graft", "fistula")
+    )
+    if (
+        usual == "dvt"
+        or (venous and in_limb)
+        or (not usual and not mention.affirms and (exam.covers_limb_veins or exam.says("dvt")))
+    ):
         return "dvt"
     clear_chest = not mention.affirms and mention.statement.head.code == "defect" and exam.covers_chest()
     if (usual == "pe" or clear_chest) and not venous and not in_limb:

@@ -96,7 +96,12 @@ class Headings:
     def _at_end(self, label: str, words: list[str], side: str) -> Heading | None:
         for first in range(max(1, len(words) - 4), len(words)):
             ending = " ".join(words[first:])
-            if ending in self._opens and ending not in _WHOLE_LABEL_ONLY and words[first - 1] not in ("pe", "dvt"):
+            whole = label.rpartition(",")[2].strip() == ending  # a comma may stand for a lost line break
+            if (
+                ending in self._opens
+                and (whole or ending not in _WHOLE_LABEL_ONLY)
+                and words[first - 1] not in ("pe", "dvt")
+            ):
                 offset = max(label.rfind(words[first]), 0) if first > 2 or "," in label else 0
                 return Heading(self._opens[ending], ending, False, side, offset)
         return None

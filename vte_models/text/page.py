@@ -12,7 +12,7 @@ _STOPS = bytes(46 if byte in b".!?\n\f\v" else 32 for byte in range(256))
 _WIDEST_WRAP = 132
 _NARROWEST_WRAP = 28
 _ABBREVIATIONS = frozenset(
-    b"dr vs approx e g i v vv a aa fig rt lt prox dist ant sup inf ext int resp incl cf st ca art".split()
+    b"dr vs approx e g i v vv a aa fig rt lt prox dist ant sup inf ext int resp incl cf st art pulm saph compr fem tib".split()
 )
 # No sentence or list line ends on one of these, and none begins with one of the next.
 _DANGLING = frozenset(

@@ -59,6 +59,15 @@ class Outline:
         index = bisect_right(self._starts, stretch.start)
         return self.at(self._starts[index]) if index < len(self._starts) else None
 
+    def addenda(self) -> list[Stretch]:
+        return [stretch for stretch in self._stretches if stretch.section == "addendum"]
+
+    def reports_later(self) -> bool:
+        """Whether findings or an impression come under a heading of their own."""
+        return any(
+            each.headed and each.section in ("findings", "impression") and not each.heading for each in self._stretches
+        )
+
     def _settle(self, index: int) -> None:
         stretch = self._stretches[index]
         section, stretch.then = stretch.then, None

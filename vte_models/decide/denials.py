@@ -1,0 +1,54 @@
+"""Whether a denial speaks of a given clot, or only of some other place, age or size."""
+
+from vte_models.rules import Mention
+
+# A denial with one of these leaves room for clot: "no new embolus", "no other defect", "no large thrombus".
+_NARROWING = frozenset("new grown further large proximal distal chronic subacute device bland".split())
+_OLD = frozenset({"chronic", "subacute", "known", "already"})
+_OLD_BY_NATURE = frozenset({"scar", "chronic_change", "chronic_pe"})
+
+
+def covers(denial: Mention, clot: Mention) -> bool:
+    rule, marks, role = denial.rule, denial.statement.marks, denial.statement.head.role
+    section = denial.sentence.section
+    if rule.startswith("vq_"):
+        return True
+    if rule == "nondiagnostic":
+        return clot.weight != "firm"
+    if rule == "artefact":
+        return section == "addendum" or (section == "impression" and "further" not in marks)
+    old = not clot.statement.marks.isdisjoint(_OLD) or clot.statement.head.code in _OLD_BY_NATURE
+    if clot.weight == "weak" and clot.rule in ("named_clot", "mismatch") and not old:
+        return role in ("clot", "clear") and marks.isdisjoint(("new", "further"))
+    if role == "clear" and denial.statement.head.code != "normal_study" and section != "addendum":
+        return False
+    if role == "sign" and clot.statement.head.role != "sign":
+        return False
+    every_age = ("acute" in marks and "chronic" in marks) or "known" in marks  # "no residual or recurrent clot"
+    if not every_age and (not marks.isdisjoint(_NARROWING) or ("acute" in marks and old)):
+        return False
+    return _covers_side(denial, clot) and _covers_vessel(denial, clot)
+
+
+def _sides(mention: Mention) -> set[str]:
+    return {mention.where.side, *(site.side for site in mention.where.sites.get(mention.kind, ()))} - {""}
+
+
+def _covers_side(denial: Mention, clot: Mention) -> bool:
+    denied = _sides(denial)
+    if not denied or "bilateral" in denied:
+        return True
+    own = _sides(clot)
+    return own <= denied and (bool(own) or denial.sentence.section == "addendum")
+
+
+def _covers_vessel(denial: Mention, clot: Mention) -> bool:
+    if denial.where.region in ("proximal", "distal"):
+        return False
+    sites = denial.where.sites.get(denial.kind, ())
+    named = {site.vessel or site.level for site in sites} - {"", "deep"}
+    if denial.sentence.section != "addendum" or not named:
+        return not named
+    if denial.kind == "pe":  # an addendum that clears some lobe or segment does so because the report named it
+        return "central" not in named
+    return {site.vessel for site in clot.where.sites.get(clot.kind, ())} <= named | {"", "deep"}
