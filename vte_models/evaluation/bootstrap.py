@@ -35,6 +35,7 @@ def bootstrap_632(
         if own is None or not len(left_out):
             return None
         blended = (1 - _OUT_OF_BAG_WEIGHT) * own + _OUT_OF_BAG_WEIGHT * left_out
-        return Estimate(float(blended.mean()), *np.quantile(blended, [0.025, 0.975]).tolist())
+        mean, (low, high) = float(blended.mean()), np.quantile(blended, [0.025, 0.975]).tolist()
+        return Estimate(mean, min(low, mean), max(high, mean))
 
     return {name: estimate(name, own) for name, own in apparent.items()}

@@ -24,7 +24,7 @@ MIXES = {
     "hospital": Mix(
         {exams.ctpa: 34, exams.leg_duplex: 30, exams.arm_duplex: 6, exams.vq: 4, exams.other_ct: 8, exams.unrelated: 18}
     ),
-    "vte": Mix({exams.ctpa: 49, exams.leg_duplex: 39, exams.arm_duplex: 8, exams.vq: 4}),
+    "vte": Mix({exams.ctpa: 51, exams.leg_duplex: 37, exams.arm_duplex: 8, exams.vq: 4}),
     "ctpa": Mix({exams.ctpa: 1}),
     "unrelated": Mix({exams.unrelated: 1}),
     "training": Mix(
