@@ -27,7 +27,7 @@ def measure(folder: Path, count: int, ending: str) -> str:
     # Written apart, since Linux counts this process's peak memory towards its children's.
     with ProcessPoolExecutor(1) as pool:
         pool.submit(write_reports, source, count).result()
-    command = [Path(sys.executable).with_name("vte"), "label", source, "--out", out, "--rules-only"]
+    command: list[Path | str] = [Path(sys.executable).with_name("vte"), "label", source, "--out", out, "--rules-only"]
     start = time.perf_counter()
     _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
     seconds = time.perf_counter() - start
