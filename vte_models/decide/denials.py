@@ -20,7 +20,10 @@ def covers(denial: Mention, clot: Mention) -> bool:
     old = not clot.statement.marks.isdisjoint(_OLD) or clot.statement.head.code in _OLD_BY_NATURE
     if clot.weight == "weak" and clot.rule in ("named_clot", "mismatch") and not old:
         return role in ("clot", "clear") and marks.isdisjoint(("new", "further"))
-    if role == "clear" and denial.statement.head.code != "normal_study" and section != "addendum":
+    if clot.rule == "no_flow" and role == "clear":  # slow flow may not show, in a vein that compresses
+        return denial.sentence is clot.sentence or clot.where.sites == denial.where.sites
+    whole_exam = denial.statement.head.code == "normal_study" and denial.statement.head.words[0] != "no"
+    if role == "clear" and not whole_exam and section != "addendum":
         return False
     if role == "sign" and clot.statement.head.role != "sign":
         return False

@@ -45,9 +45,7 @@ def describe_pe(labels: Labels, clots: list[Mention], mentions: list[Mention], a
     labels.pe_known = _known(clots, mentions, age)
     labels.pe_location = cast(PeLocation, level or "unspecified")
     labels.pe_side = cast(Side, side or "unspecified")
-    labels.pe_multiple = (
-        side == "bilateral" or len({site.vessel for site in sites} - {""}) > 1 or any(map(_several, clots))
-    )
+    labels.pe_multiple = side == "bilateral" or len({site.vessel for site in sites} - {""}) > 1 or _several(clots)
 
 
 def describe_dvt(labels: Labels, clots: list[Mention], mentions: list[Mention], analysis: Analysis) -> None:
@@ -101,9 +99,11 @@ def _age(corrections: list[Mention], clots: list[Mention]) -> Chronicity:
     return "subacute" if "subacute" in ages else "chronic" if "chronic" in ages else "unclassified"
 
 
-def _several(clot: Mention) -> bool:
-    marks = clot.statement.marks
-    return "single" not in marks and (clot.statement.head.plural or clot.where.several or "multiple" in marks)
+def _several(clots: list[Mention]) -> bool:
+    if any(clot.statement.head.plural for clot in clots):
+        return True
+    marks = set().union(*(clot.statement.marks for clot in clots))
+    return "single" not in marks and ("multiple" in marks or any(clot.where.several for clot in clots))
 
 
 def _uncertain(clots: list[Mention]) -> bool:
@@ -131,7 +131,7 @@ def _side(clots: list[Mention]) -> str:
         for site in sites:
             if not site.caval:
                 side = merge_sides(side, site.side or clot.where.side)
-        if not sites or clot.kind == "pe":
+        if (not clot.where.region) if clot.kind == "pe" else not sites:
             side = merge_sides(side, clot.where.side)
     return side
 

@@ -24,7 +24,9 @@ def relate(mentions: list[Mention], document: Document, exam: Exam, matcher: Mat
             elif mention.rule == "named_clot" and mention.kind in ("pe", "dvt", "superficial", "unplaced"):
                 if _is_second_hand(mention):
                     mention.weight = "weak"
-                if not mention.sentence.stretch.headed and mention.statement.marks.isdisjoint(_OBSERVED):
+                marks = mention.statement.marks
+                observed = not marks.isdisjoint(_OBSERVED) and not ("copula" in marks and "already" in marks)
+                if not mention.sentence.stretch.headed and not observed:
                     _weigh_lead(mention, document, exam)
     if unplaced:
         place_unplaced(mentions, exam, matcher)
@@ -72,7 +74,7 @@ def _weigh_lead(mention: Mention, document: Document, exam: Exam) -> None:
     off_topic = mention.kind in ("pe", "dvt") and EXAM_KINDS.get(exam.type, mention.kind) != mention.kind
     if asks or "already" in marks or "dated" in marks or (not sites and (off_topic or "for" in marks)):
         mention.assertion, mention.rule = "historical", "referral"
-    elif not any(site.level for site in sites):
+    elif not any(site.level or (site.vessel and mention.kind != "pe") for site in sites):
         # A short caption may open with its finding; a report goes on to make its own.
         report_follows = (
             to_come > _LONGEST_REFERRAL

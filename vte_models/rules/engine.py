@@ -16,10 +16,10 @@ from vte_models.rules.mentions import Mention
 from vte_models.rules.nets import build_nets
 from vte_models.rules.reader import ReportReader
 from vte_models.rules.statements import read_statements
-from vte_models.rules.tables import is_legend, row_in_words
+from vte_models.rules.tables import has_boxes, is_legend, row_in_words, ticked_only
 from vte_models.rules.vocabulary import Vocabulary, site_files
 from vte_models.text import Document, Headings, Sentence
-from vte_models.text.page import has_gaps
+from vte_models.text.wraps import has_gaps
 
 _REPORTING = frozenset({"findings", "impression", "addendum"})
 _MAY_LIMIT = re.compile(r"limit|optimal|degrad|diagnostic|difficult|poor|inadequate|unable|\bnot\b|obscur")
@@ -104,6 +104,8 @@ def _to_read(sentence: Sentence) -> Sequence[str]:
     section, text = sentence.stretch.section, sentence.page.lower[sentence.low : sentence.high]
     if section not in _REPORTING:
         return (text,) if section == "technique" and _MAY_LIMIT.search(text) else ()
+    if "]" in text and has_boxes(text):
+        return (ticked_only(text),)
     if "=" in text and is_legend(text):
         return ()
     if text[-1] != "." and has_gaps(text) and (rows := row_in_words(sentence)) is not None:

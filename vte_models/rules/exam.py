@@ -129,11 +129,13 @@ class ExamNames:
                 else "other"
             )
         for code, (_, start, end) in islice(clues, _MOST_CLUES):
-            of_a_limb = start < _NEARBY and _LIMB_SCAN.search(text, 0, end + _NEARBY) and b" arter" not in text
+            of_a_limb = start < 3 * _NEARBY and _LIMB_SCAN.search(text, 0, end + _NEARBY) and b" arter" not in text
             if code != "limb_veins" and (veins or of_a_limb or code != "ultrasound"):
                 around = text[start - _NEARBY if start > _NEARBY else 0 : end + _NEARBY]
                 exam_type = _type_of(code, around)
-                if exam_type and not _ANOTHER_EXAM.search(around):
+                low, high = max(start - _NEARBY, page.lower.rfind(".", 0, start) + 1, 0), end + _NEARBY
+                stop = page.lower.find(".", end - 2, high)
+                if exam_type and not _ANOTHER_EXAM.search(text, low, stop + 2 if stop >= 0 else high):
                     if document.outline(page).at(start).section not in _ELSEWHERE:
                         return exam_type
         return "other"

@@ -61,7 +61,7 @@ _COMPOUNDS = {
 
 
 def _tells(term: Term) -> bool:
-    return term.kind == "two_way" or term.role == "yes" or (term.kind == "head" and term.role != "other")
+    return term.kind == "two_way" or term.role in ("yes", "extend") or (term.kind == "head" and term.role != "other")
 
 
 class Matcher:
@@ -89,7 +89,7 @@ class Matcher:
         if "(" in lower:
             lower = lower.replace("(-)", " none ").replace("(+)", " yes ")
         if "-ve" in lower or "+ve" in lower:
-            lower = lower.replace(" -ve", " negative").replace("+ve", " positive")
+            lower = lower.replace(" -ve", " negative").replace("\n-ve", " negative").replace("+ve", " positive")
         text = lower.encode().translate(_WORDS_AND_MARKS).decode().replace(",", " , ").replace(":", " : ")
         if ";" in text or "?" in text or "=" in text:
             text = text.replace(";", " ; ").replace("=", " = ").replace("?", " ? ")

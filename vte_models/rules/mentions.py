@@ -161,7 +161,9 @@ def _sign_kinds(statement: Statement, where: Where, exam: Exam) -> tuple[list[Fi
         return kinds or (["unplaced"] if venous_exam and not sites else []), "weak"
     if code == "material":
         return kinds, "weak" if venous_exam or len(statement.head.words) > 1 or "pe" in kinds else "detail"
-    if code == "occlusion" and venous_exam:
+    if (code in ("occlusion", "no_flow") and venous_exam) or (
+        statement.head.phrase.startswith("defect") and "pe" in kinds
+    ):
         return kinds, "weak"
     return kinds if not statement.state or statement.state == "possible" else [], "detail"
 

@@ -40,7 +40,7 @@ def _lenders(statements: list[Statement], index: int) -> list[Statement]:
                 break
         earlier = statements[at - 1]
         # "The vein is patent but contains thrombus" shares a subject; a clear vessel is otherwise no place for clot.
-        contains = statement.joint == "with" or not statement.marks.isdisjoint(("shows", "there"))
+        contains = statement.joint in ("with", "which") or not statement.marks.isdisjoint(("shows", "there"))
         if earlier.places and (earlier.head.role != "clear" or contains or statement.state or not names_clot):
             lenders.append(earlier)
     for later in statements[index + 1 : index + _REACH]:

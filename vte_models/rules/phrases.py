@@ -65,6 +65,8 @@ def read_before(head: Term, run: list[Term]) -> Statement:
         elif kind == "mark":
             marks.add(term.code)
         elif role in _JOINTS or role in _BETWEEN_PLACES:
+            if previous.role == "not":  # "the popliteal vein does not, and ..."
+                statement.state, statement.cue = "", None
             _join(statement, term)
             if role == "comma":
                 landmark, before_break = False, len(places) if "copula" in marks else before_break
@@ -188,6 +190,8 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
         elif role in _BETWEEN_PLACES:
             if role == "extend" or (passed_over == "landmark" and role == "in" and run[index - 1].role != "landmark"):
                 passed_over = ""
+            if term.code == "verb":
+                marks.add("verb")
             places.append(term)
         elif role == "copula" or role == "shows":
             if role == "shows" and statement.state == "historical":
@@ -206,7 +210,7 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
             if _denies(run, index, marks):
                 statement.state, statement.cue = "absent", term
                 marks.add("answered")
-            elif run[index + 1].kind == "mark":  # "not occlusive", "no proximal propagation"
+            elif index + 1 < len(run) and run[index + 1].kind == "mark":  # "not occlusive", "no proximal propagation"
                 for later in range(index + 1, len(run)):
                     if run[later].kind != "mark":
                         break
@@ -230,7 +234,11 @@ def _read_trailing_cue(statement: Statement, term: Term, following: Term | None)
     elif term.phrase == "in the past":
         statement.state, statement.cue = "historical", term
     elif role == "prior" and term.code != "after":
-        marks.add("already" if "seen" in marks and term.code != "dated" else "dated")
+        if term.code == "dated" or "seen" not in marks:
+            if term.code != "prior" or following is None:  # not "at the site of a previous cannula"
+                marks.add("dated")
+        else:
+            marks.add("already")
     elif role == "aside" or (role == "partly" and "label" in marks):
         marks.add(term.code)
 
@@ -244,8 +252,10 @@ def _drop_earlier_clause(places: list[Term], after: list[Term]) -> None:
 
 def _denies(run: list[Term], index: int, marks: set[str]) -> bool:
     """Whether a "no" or "not" after the head denies it: "embolism: no", "thrombosis does not emerge"."""
-    if index + 1 == len(run) or (index > 0 and run[index - 1].role in ("colon", "hedge")):
+    if index > 0 and run[index - 1].role in ("colon", "hedge"):
         return True
+    if index + 1 == len(run):
+        return run[index].role == "no" or index == 0 or run[index - 1].role != "comma"
     if run[index].role != "not" or not marks.isdisjoint(("the", "seen", "there", "shows")):
         return False
     after = [term.role for term in run[index + 1 : index + 3]]

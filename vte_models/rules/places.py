@@ -38,7 +38,7 @@ def nest(terms: Sequence[Term]) -> tuple[list[Place], str]:
             if role == "of" or role == "for":
                 link = "of" if link in ("", "in", "and") and not after_comma else link
             elif role == "in":
-                link = "in" if link != "and" else "extend"
+                link = "extend" if link in ("and", "extend") else "in"
             else:
                 link = "extend" if role in ("extend", "nothing") else "and"
             after_comma = role == "comma"

@@ -43,23 +43,26 @@ def settle(statements: list[Statement]) -> None:
 def _carry(statements: list[Statement], index: int) -> None:
     earlier, statement = statements[index - 1], statements[index]
     joint, marks, state = statement.joint, statement.marks, earlier.state
+    if "conditional" in earlier.marks and joint != "break":  # all that follows "if" is a plan
+        statement.state, statement.cue = state, earlier.cue
+        marks.add("conditional")
+        return
     if joint in ("break", "which") or earlier.head.kind == "two_way" or "answered" in earlier.marks:
         return
-    if not marks.isdisjoint(_REPORTS) and "conditional" not in earlier.marks:
+    if not marks.isdisjoint(_REPORTS):
         return
     if joint == "link":
         if earlier.head.role in ("other", "strain") and ("comma" in marks or "the" in marks):
             return  # "no strain due to the emboli"
-    elif statement.state:
-        return
+    elif statement.state:  # "no effusion, suspicious nodule or embolus"
+        if state != "absent" or not (joint == "or" or (joint == "comma" and _list_goes_on(statements, index))):
+            return
     elif joint not in ("or", "versus", "of"):
         if state == "possible" and (joint or earlier.head.role != "clot"):
             return
         if _stands_alone(statements, index) and not _list_goes_on(statements, index):
             return
     statement.state, statement.cue = state, earlier.cue
-    if "conditional" in earlier.marks:
-        marks.add("conditional")
 
 
 def _stands_alone(statements: list[Statement], index: int) -> bool:
@@ -88,7 +91,7 @@ def _stands_alone(statements: list[Statement], index: int) -> bool:
 
 def _list_goes_on(statements: list[Statement], index: int) -> bool:
     for later in statements[index + 1 : index + 8]:
-        if later.joint != "comma" or later.cue:
+        if later.joint != "comma" or (later.cue and later.state != "possible"):
             return later.joint == "or" and "verb" not in statements[index].marks
     return False
 
@@ -147,7 +150,8 @@ def _place_in_time(statement: Statement) -> None:
         if "known" in marks or "grown" in marks:
             statement.state = ""
     elif statement.state:
-        return
+        if statement.state == "possible" and "prior_study" in marks and "comparison" not in marks:
+            statement.state = "historical"
     elif ("prior" in marks or "after" in marks) and marks.isdisjoint(_NOT_PAST):
         if "same" in marks:  # "webs, in keeping with prior embolism"
             marks.add("chronic")

@@ -9,13 +9,14 @@ from vte_models.rules.neighbours import explain, explain_all, place, under_headi
 from vte_models.rules.phrases import Statement
 from vte_models.rules.sites import NOWHERE, locate
 from vte_models.rules.statements import read_statements
+from vte_models.rules.tables import has_boxes, ticked_only
 from vte_models.rules.vocabulary import Term
 from vte_models.text import Document, Sentence
 
 _GOES_ON = re.compile(
     r"[\s,*-]*(?:(?:this|these|it|they|(?:the )?(?:appearances?|findings?|features|picture|aspect|morphology))\b"
     r"(?! (?:study|exam|report|result|w(?:as|ere) (?:disc|comm|call|tele)))"
-    r"|(?:\w+ ){0,3}(?:locations?|level|laterality|side|site|chronicity|acuity|age|extent|distribution|vessel|involved)"
+    r"|(?:\w+ ){0,3}(?:locations?|level|laterality|side|site|chronicity|acuity|age|extent|distribution|vessels?|veins?|appearance|involved)"
     r"\s*:)"
 )
 _CARRIED_BACK = frozenset("acute subacute chronic acute_on_chronic known already new grown device".split())
@@ -43,6 +44,10 @@ class ReportReader:
             if statements[0].head.role == "nothing" and statements[0].places and sentence.low > stretch.start:
                 statements = read_statements(above + terms)  # a list of veins under "Thrombus is seen in:"
             heading = locate([term for term in above if term.kind == "place"], statements[0].head, exam)
+
+        if statements[0].head.role == "nothing" and mentions and _extends(mentions[-1], sentence, statements[0], terms):
+            self._continue(mentions[-1], sentence, statements[0])
+            return
 
         first, reports = len(mentions), stretch.section != "technique"
         for index, statement in enumerate(statements):
@@ -75,7 +80,8 @@ class ReportReader:
         for _ in range(_LONGEST_RUN_ON):
             if sentence is None or not _GOES_ON.match(sentence.page.lower, sentence.low, sentence.high):
                 return
-            first = read_statements(self._matcher.match(sentence.page.lower[sentence.low : sentence.high]))[0]
+            text = sentence.page.lower[sentence.low : sentence.high]
+            first = read_statements(self._matcher.match(ticked_only(text) if has_boxes(text) else text))[0]
             if first.head.role == "nothing":
                 self._continue(mention, sentence, first)
                 self._read_to = sentence
@@ -101,6 +107,12 @@ class ReportReader:
             self.right_heart_strain = True
         elif statement.state in ("absent", "resolved") and not self.right_heart_strain:
             self.right_heart_strain = False
+
+
+def _extends(clot: Mention, sentence: Sentence, statement: Statement, terms: list[Term]) -> bool:
+    """ "A tongue projects into the femoral vein", straight after a sentence about clot."""
+    follows = clot.affirms and clot.sentence.page is sentence.page and 0 <= sentence.low - clot.sentence.high < 3
+    return follows and "device" not in statement.marks and any(term.role == "extend" for term in terms)
 
 
 def _limits_the_search(limit: Statement, statements: list[Statement], exam: Exam) -> bool:

@@ -1,11 +1,12 @@
-"""Reads a plain-text vein table by saying each row over in words."""
+"""Reads plain-text vein tables and check boxes by saying each row over in words."""
 
 import re
 
 from vte_models.text import Sentence
-from vte_models.text.page import CELL_GAP
+from vte_models.text.wraps import CELL_GAP
 
 _LOOK_BACK = 3000
+_BOX = re.compile(r"\[( ?[x_]? ?)\]")
 _RULED = re.compile(r"[\s|=+_-]*")
 _LEGEND = re.compile(r"(?<![\w/])([a-z]{1,3}|[+0-]{1,2}) ?= ?([a-z][a-z /-]*[a-z])(?! ?=)")
 _COLUMNS = {
@@ -33,6 +34,10 @@ _ANSWERS = {
     "thrombus": ("thrombus", "no thrombus"),
     "patency": ("patent", "occluded"),
 }
+
+
+def has_boxes(line: str) -> bool:
+    return bool(_BOX.search(line))
 
 
 def is_legend(line: str) -> bool:
@@ -111,3 +116,13 @@ def _cell_in_words(title: str, cell: str, legend: dict[str, str]) -> str:
         if column == "thrombus" and not cell.startswith(("n", "-")) or cell.startswith("non"):
             return f"{cell} thrombus" if column == "thrombus" else cell
     return _CODES.get(cell, cell)
+
+
+def ticked_only(line: str) -> str:
+    """A line of check boxes without the options that were left empty, whichever side of them the boxes stand."""
+    label, colon, options = line.partition(":") if ":" in _BOX.split(line)[0] else ("", "", line)
+    pieces = _BOX.split(options)
+    boxes = pieces[1::2]
+    words = pieces[2::2] if not pieces[0].strip(" \n,-") else pieces[0:-1:2]
+    chosen = [option for box, option in zip(boxes, words, strict=True) if "x" in box]
+    return f"{label}{colon} {' , '.join(chosen)}" if chosen else ""

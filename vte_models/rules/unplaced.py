@@ -44,17 +44,19 @@ def _place_as_before(mention: Mention, venous: bool, exam: Exam, matcher: Matche
 
 
 def _places_before(mention: Mention, exam: Exam, matcher: Matcher) -> Where:
-    """The places in the sentence before, unless it cleared them and this one finds clot."""
+    """The places in the last sentence or two, unless they were cleared there and this one finds clot."""
     sentence = mention.sentence
-    page, floor = sentence.page, max(sentence.stretch.start, sentence.low - _LOOK_BACK)
-    end = floor + len(page.lower[floor : sentence.low].rstrip())
-    if end == floor:
-        return NOWHERE
-    terms = matcher.match(page.lower[page.sentence_start(end - 1, floor) : end])
-    if mention.affirms and any(term.role in ("clear", "no") for term in terms):
-        return NOWHERE
-    places = [term for term in terms if term.kind == "place" or term.role in ("of", "and", "comma", "in")]
-    return locate(places, mention.statement.head, exam)
+    page, floor, low = sentence.page, max(sentence.stretch.start, sentence.low - _LOOK_BACK), sentence.low
+    for _ in range(2):
+        end = floor + len(page.lower[floor:low].rstrip())
+        if end == floor:
+            break
+        low = page.sentence_start(end - 1, floor)
+        terms = matcher.match(page.lower[low:end])
+        places = [term for term in terms if term.kind == "place" or term.role in ("of", "and", "comma", "in")]
+        if (where := locate(places, mention.statement.head, exam)).sites:
+            return NOWHERE if mention.affirms and any(term.role in ("clear", "no") for term in terms) else where
+    return NOWHERE
 
 
 def _kind_of_embolus(mention: Mention, located: list[FindingKind], exam: Exam) -> FindingKind:

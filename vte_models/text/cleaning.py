@@ -33,7 +33,19 @@ _HL7_CHARACTERS = {"F": "|", "S": "^", "T": "&", "R": "~", "E": "/", "H": " ", "
 _LINE_ENDING = re.compile(r"\r+\n|\n\r(?!\n)|\r")
 _LEADERS = re.compile(r"\.{4,}")
 _NOT_ASCII = re.compile(r"([^\x00-\x7f])")
-_LOOKALIKES = {"\x85": "\n", "\u2028": "\n", "\u2029": "\n", "’": "'", "‘": "'", "−": "-", "ı": "i", "×": "x"}
+_LOOKALIKES = {
+    "☐": "[ ]",
+    "☑": "[x]",
+    "☒": "[x]",
+    "\x85": "\n",
+    "\u2028": "\n",
+    "\u2029": "\n",
+    "’": "'",
+    "‘": "'",
+    "−": "-",
+    "ı": "i",
+    "×": "x",
+}
 
 
 class Rejected(Exception):

@@ -15,7 +15,7 @@ _SET_OFF = re.compile(r"[a-z]*((?: [a-z]+){0,3}?)(?:[ *#=_\]]*(?:\n|$)|\.\s| +- 
 # "Findings are typical" and "History of embolism" are sentences; "FINDINGS There is" has a heading.
 _RUN_IN = re.compile(
     r"(?:findings|impression|conclusions?|history|indications?|technique|clinical (?:history|information)"
-    r"|reason for (?:exam|examination|study)) "
+    r"|reason for (?:exam|examination|study))\s+"
     r"(?!(?:of|are|is|was|were|in|on|for|and|that|which|as|with|may|most|also|should|suggests?|favou?rs?|represents?"
     r"|\w*(?:ing|ive|ible|ent|ed|ous|ly))\b(?<!patent)(?<!negative)(?<!positive)(?<!suspected))"
 )
@@ -69,7 +69,9 @@ def _without_colon(page: Page, headings: Headings, at: int) -> Found | None:
         label = text[start : ending.end(1)].strip(_DECORATION)
         heading = headings.classify(label)
         if heading and heading.opens and (heading.exact or before in _QUALIFIERS or heading.opens == "addendum"):
-            return start, ending.end(), heading
+            # A sentence's first word may happen to end a wrapped line.
+            if ending[0][-1] != "\n" or text[start - 1 : start] in ("", "\n") or not page.is_wrap(ending.end() - 1):
+                return start, ending.end(), heading
     if not before and (run_in := _RUN_IN.match(text, at)) and (heading := headings.classify(run_in[0])):
         return start, run_in.end(), heading
     if text.startswith("addendum", at) and (not before or text[start - 1 : start] in ("", "\n")):

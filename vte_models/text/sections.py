@@ -12,12 +12,13 @@ from vte_models.text.page import Page
 
 PREAMBLE = frozenset({"exam", "history", "technique", "comparison"})
 
+_OPENS_A_REPORT = PREAMBLE | {"original", "findings"}
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _CONTENT = re.compile(r"[a-z0-9]")
 # What marks the first finding, when a preamble runs into the findings with no heading between them.
 _OBSERVES = re.compile(
     r"\b(?:there\s+(?:is|are|was|were)|no\s+(?:\w+\s+)?(?:evidence|signs?|filling|pulmonary|deep|acute|dvt|pe|embol\w+"
-    r"|thromb\w+)|seen|noted|identified|observed|demonstrat(?:es?|ed|ing)|show(?:s|ed|ing)?|reveal(?:s|ed)?|patent"
+    r"|thromb\w+)|seen|noted|persists?|identified|observed|demonstrat(?:es?|ed|ing)|show(?:s|ed|ing)?|reveal(?:s|ed)?|patent"
     r"|filling\s+defects?|\w*compressible|opacified|presence\s+of|contains?|normal(?:ly)?|negative|positive\s+for"
     r"|(?:is|are)\s+present|(?:\w*occlusive\s+)?(?:thrombus|embolus|emboli)\s+(?:in|within))\b"
 )
@@ -88,7 +89,7 @@ def _divide(page: Page, found: list[Found]) -> list[Stretch]:
     stretches = [last]
     last_findings = last_impression = -1
     for start, _, heading in found:
-        if heading.opens == "findings":
+        if heading.opens == "findings" and (last_impression < 0 or heading.name.startswith("finding")):
             last_findings = start
         elif heading.opens == "impression":
             last_impression = start
@@ -113,7 +114,10 @@ def _divide(page: Page, found: list[Found]) -> list[Stretch]:
                 opens = body
             side = heading.side
             unclosed = (opens in PREAMBLE and start > last_findings) or opens == "recommendation"
-            stretch = Stretch(end, length, opens, side, start, True, body if unclosed else None)
+            then: Section | None = body if unclosed else None
+            if above and opens == "addendum" and not any(each[2].opens in _OPENS_A_REPORT for each in found[:50]):
+                then = "findings"
+            stretch = Stretch(end, length, opens, side, start, True, then)
         last.end = start
         stretches.append(last := stretch)
     return stretches
@@ -133,7 +137,11 @@ def _reach(page: Page, stretch: Stretch) -> int:
     if (not blank or stretch.section == "exam") and "\n" not in text[stretch.opened : first].lstrip():
         # "History: dyspnoea" on one line of a report that has no paragraphs.
         line_end = text.find("\n", first, end)
-        while line_end >= 0 and page.is_wrap(line_end):
+        while (
+            line_end >= 0
+            and not text[max(line_end - 3, 0) : line_end].rstrip().endswith(".")
+            and page.is_wrap(line_end)
+        ):
             line_end = text.find("\n", line_end + 1, end)
         end = line_end if line_end >= 0 else end
     # The first sentence is the preamble's own, unless the heading only names the exam.
