@@ -16,7 +16,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from airflow.configuration import conf
-from airflow.sdk import DAG, BaseOperator, Connection, Context, Param, task, task_group
+from airflow.sdk import DAG, BaseOperator, Connection, Context, Param, XComArg, task, task_group
 from airflow.sdk.exceptions import AirflowFailException, AirflowNotFoundException
 
 CONNECTIONS = {"VTE_WAREHOUSE_URL": "vte_warehouse", "VTE_SOURCE_URL": "vte_source"}
@@ -102,7 +102,7 @@ def _plan_options(params: Mapping[str, Any]) -> list[str]:
 def _train_options(params: Mapping[str, Any]) -> list[str]:
     encoders = [f"--encoder={name}" for name in params["encoders"] or ()]
     labels = ["--", params["file"]] if params["file"] else ["--reviewed"]
-    return ["--use" if params["use"] else "--no-use", *encoders, *labels]
+    return ["--use" if params["use"] else "--no-use", *encoders, *(params["options"] or ()), *labels]
 
 
 def _dag(name: str, description: str, params: dict[str, Param], schedule: str | None = None) -> DAG:
@@ -131,7 +131,7 @@ def _run_params() -> dict[str, Param]:
 def _plan_and_finish(*scope: str) -> tuple[Vte, Vte]:
     """As a teardown, finish closes the run however its stages ended, and clearing a stage plans afresh."""
     plan = Vte(task_id="plan", arguments=["stage", "plan", *scope], options=_plan_options, multiple_outputs=True)
-    finish = Vte(task_id="finish", arguments=["stage", "finish", plan.output["run_id"]])
+    finish = Vte(task_id="finish", arguments=["stage", "finish", XComArg(plan, "run_id")])
     finish.as_teardown(setups=plan, on_failure_fail_dagrun=True)
     return plan, finish
 
@@ -152,7 +152,7 @@ with _dag(
     schedule=conf.get("vte", "schedule", fallback="0 2 * * *"),
 ) as vte_nightly:
     plan, finish = _plan_and_finish()
-    _stages(plan.output["run_id"]) >> finish
+    _stages(XComArg(plan, "run_id")) >> finish
 
 
 with _dag(
@@ -176,9 +176,9 @@ with _dag(
     @task_group
     def batch(number: int) -> None:
         """Each batch is published as soon as it is checked, so a backfill that is stopped keeps what it finished."""
-        _stages(plan.output["run_id"], "--batch", number)
+        _stages(XComArg(plan, "run_id"), "--batch", number)
 
-    batch.expand(number=batches(plan.output["batches"])) >> finish
+    batch.expand(number=batches(XComArg(plan, "batches"))) >> finish
 
 
 with _dag(
@@ -187,6 +187,7 @@ with _dag(
     {
         "file": Param(None, type=["null", "string"], description="A labelled file; empty for the reviewed labels."),
         "encoders": Param(None, type=["null", "array"], items={"type": "string"}, description="Names or folders."),
+        "options": Param(None, type=["null", "array"], items={"type": "string"}, description="Such as --epochs=5."),
         "use": Param(False, type="boolean", description="Put the model in use at once, before its card is read."),
     },
 ) as vte_train:

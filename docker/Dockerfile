@@ -14,8 +14,9 @@ COPY vte_models vte_models
 RUN /opt/vte/bin/pip install . pymysql
 
 FROM python:3.11-slim-bookworm AS job
+# gcc is for torch, which compiles its fused GPU kernels on first use.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends openjdk-17-jre-headless procps tini \
+    && apt-get install -y --no-install-recommends gcc libc6-dev openjdk-17-jre-headless procps tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 10001 vte \
     && install -d -o vte -g vte -m 700 /var/lib/vte /var/lib/airflow

@@ -11,7 +11,7 @@ x-spark: &spark
   build: {<<: *build, target: job}
   restart: unless-stopped
   environment:
-    _SPARK_AUTH_SECRET: &spark-secret ${SPARK_SECRET:?run ./make-env.sh}
+    _SPARK_AUTH_SECRET: ${SPARK_SECRET:?run ./make-env.sh}
     # Tasks carry database passwords and report text, so Spark's traffic is authenticated and encrypted.
     SPARK_DAEMON_JAVA_OPTS: >-
       -Dspark.authenticate=true -Dspark.network.crypto.enabled=true -Dspark.master.rest.enabled=false
@@ -104,8 +104,8 @@ services:
       VTE_SOURCE_TIMEZONE: ${VTE_SOURCE_TIMEZONE:-}
       VTE_SPARK_MASTER: spark://spark-master:7077
       VTE_SPARK_CONF: >-
-        {"spark.driver.host": "airflow-scheduler", "spark.authenticate": true, "spark.network.crypto.enabled": true}
-      _SPARK_AUTH_SECRET: *spark-secret
+        {"spark.driver.host": "airflow-scheduler", "spark.network.crypto.enabled": true,
+        "spark.authenticate": true, "spark.authenticate.secret": "${SPARK_SECRET:?run ./make-env.sh}"}
 
 volumes:
   airflow:

@@ -104,8 +104,8 @@ class Readiness:
         session = spark_session(self.settings)
         labeller = LabellerSpec(
             rules_version=Labeller(self.settings.vocabulary).rules_version,
-            vocabulary=self.settings.vocabulary and ship_folder(session, self.settings.vocabulary),
-            model=self.model_folder and ship_folder(session, self.model_folder),
+            vocabulary=ship_folder(session, self.settings.vocabulary) if self.settings.vocabulary else None,
+            model=ship_folder(session, self.model_folder) if self.model_folder else None,
             secret=secrets.token_bytes(32),
         )
         try:

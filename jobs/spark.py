@@ -4,10 +4,12 @@ import atexit
 import fcntl
 import hashlib
 import os
+import shlex
 import shutil
 import sys
 import tarfile
 import tempfile
+import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,12 +24,20 @@ from jobs.java import find_java
 from jobs.settings import Settings
 
 LOOPBACK = "127.0.0.1"
+EXECUTOR_WAIT_SECONDS = 300
 # Spark logs the text of a failed task's exception, and that may quote a report.
 NO_LOGS = "rootLogger.level = warn\nappender.none.type = Null\nappender.none.name = none\n"
 NO_LOGS += "rootLogger.appenderRef.none.ref = none\n"
 # The work is done in Python, so the JVM is tuned to start quickly and stay small.
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
 ONE_THREAD = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
+# Alone, Spark makes its own secret, which keeps other users of the machine from its loopback ports.
+ALONE = {"spark.authenticate": "true"}
+# Executors keep their shuffle files and logs outside the private scratch folder.
+ON_A_CLUSTER = {
+    "spark.io.encryption.enabled": "true",
+    "spark.executor.defaultJavaOptions": "-Dlog4j2.level=OFF",
+}
 
 
 def is_local(master: str) -> bool:
@@ -41,7 +51,13 @@ def spark_session(settings: Settings) -> SparkSession:
     scratch = _claim_scratch(settings)
     conf = _conf(settings, scratch)
     (scratch / "log4j2.properties").write_text(NO_LOGS)
+    # In a file, because properties given to the builder show on Java's command line, secrets among them.
+    properties = scratch / "spark.properties"
+    properties.write_text("".join(f"{name} {value}\n".replace("\\", "\\\\") for name, value in conf.items()), "utf-8")
     os.environ.update(
+        PYSPARK_SUBMIT_ARGS=shlex.join(
+            ["--properties-file", str(properties), "--load-spark-defaults", "pyspark-shell"]
+        ),
         JAVA_HOME=str(find_java().write_home(scratch / "java")),
         PYSPARK_PYTHON=settings.spark_python or sys.executable,
         PYSPARK_DRIVER_PYTHON=sys.executable,
@@ -49,20 +65,36 @@ def spark_session(settings: Settings) -> SparkSession:
         SPARK_LOCAL_DIRS=str(scratch),
     )
     try:
-        session = SparkSession.builder.config(map=dict(conf)).getOrCreate()
+        session = SparkSession.builder.getOrCreate()
     except PySparkRuntimeError:
         raise SettingsError("Spark's Java process did not start. Check JAVA_HOME and spark_conf.") from None
     except Exception as error:  # py4j has no common base for what the JVM raises
+        cause = str(getattr(error, "java_exception", None) or error).partition("\n")[0]  # no report has been read yet
         raise UnavailableError(
-            f"Spark did not start on {settings.spark_master} ({type(error).__name__}). "
+            f"Spark did not start on {settings.spark_master}: {cause}. "
             "Check that the master is up, and VTE_SPARK_MASTER and spark_conf."
         ) from None
     atexit.register(session.stop)
+    if settings.spark_master.startswith("spark:") and conf.get("spark.dynamicAllocation.enabled") != "true":
+        _await_executor(session)
     return session
 
 
+def _await_executor(session: SparkSession) -> None:
+    """Left to itself, Spark would wait for ever, in silence, on a cluster that has no room."""
+    context = session.sparkContext._jsc.sc()
+    deadline = time.monotonic() + EXECUTOR_WAIT_SECONDS
+    while context.getExecutorMemoryStatus().size() < 2:  # the driver counts as one
+        if context.isStopped() or time.monotonic() > deadline:
+            raise UnavailableError(
+                f"{context.master()} started no executor. Check that it has live workers with free cores and memory, "
+                "and that they can reach spark.driver.host."
+            )
+        time.sleep(0.2)
+
+
 def _conf(settings: Settings, scratch: Path) -> dict[str, str]:
-    master, local = settings.spark_master, is_local(settings.spark_master)
+    master = settings.spark_master
     site = {
         name: str(value).lower() if isinstance(value, bool) else str(value)
         for name, value in settings.spark_conf.items()
@@ -85,10 +117,7 @@ def _conf(settings: Settings, scratch: Path) -> dict[str, str]:
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.session.timeZone": "UTC",
         "spark.sql.warehouse.dir": (scratch / "tables").as_uri(),
-        # Alone, Spark makes its own secret, which keeps other users of the machine from its loopback ports.
-        "spark.authenticate": str(local).lower(),
-        # A cluster's shuffle files lie outside the private scratch folder.
-        "spark.io.encryption.enabled": str(not local).lower(),
+        **(ALONE if is_local(master) else ON_A_CLUSTER),
         "spark.executorEnv.HF_HUB_OFFLINE": "1",
         **{f"spark.executorEnv.{name}": "1" for name in ONE_THREAD},
     } | site
@@ -122,18 +151,22 @@ class ShippedFolder:
     name: str  # an absolute path where the workers share the driver's disk
 
     def path(self) -> Path:
-        return Path(self.name if Path(self.name).is_absolute() else SparkFiles.get(self.name))
+        if Path(self.name).is_absolute():
+            return Path(self.name)
+        unpacked = Path(SparkFiles.get(self.name))
+        unpacked.chmod(0o700)  # Spark unpacks it for all to read, and a site's model is patient data
+        return unpacked / self.name
 
 
 def ship_folder(spark: SparkSession, folder: Path) -> ShippedFolder:
     """Sends a model or a vocabulary to each executor, once a session, so that a cluster needs no shared disk."""
     context = spark.sparkContext
-    if is_local(context.master):
+    if is_local(str(context.master)):
         return ShippedFolder(str(folder.resolve()))
     name = f"vte-{hashlib.sha256(bytes(folder.resolve())).hexdigest()[:16]}"
     archive = Path(os.environ["SPARK_LOCAL_DIRS"]) / f"{name}.tar"
     if not archive.exists():
         with tarfile.open(archive, "w", dereference=True) as tar:
-            tar.add(folder, arcname=".", filter=lambda member: member.replace(mode=0o700))
+            tar.add(folder, arcname=name)
         context.addArchive(f"{archive.as_uri()}#{name}")
     return ShippedFolder(name)

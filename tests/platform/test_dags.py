@@ -124,7 +124,8 @@ def test_train(airflow, connection, settings, tmp_path):
     labelled = tmp_path / "labelled.jsonl"
     labelled.write_text("\n".join(json.dumps(row, default=str) for row in generate(60, mix="vte", prevalence=0.5)))
     encoder = str(build_tiny_encoder(tmp_path / "encoder"))
-    assert airflow.run("vte_train", file=str(labelled), encoders=[encoder], use=True)[0] == "success", airflow.log
+    params = {"file": str(labelled), "encoders": [encoder], "options": ["--epochs=1", "--fictional-tokens=0"]}
+    assert airflow.run("vte_train", use=True, **params)[0] == "success", airflow.log
     assert model_in_use(settings)
 
 
