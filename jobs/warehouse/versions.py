@@ -28,16 +28,17 @@ class Versions:
 
 
 def versions_by_run(connection: Connection) -> dict[int, Versions]:
-    """Of every run that may have published."""
+    """Of every run that has published scores, or still may."""
     rows = connection.execute(
         text(
-            "SELECT run_id, rules_version, rules_since, model_version, model_since FROM vte.run WHERE kind <> 'preview'"
+            "SELECT run_id, rules_version, rules_since, model_version, model_since FROM vte.run "
+            "WHERE kind <> 'preview' AND (scored > 0 OR status = 'running')"
         )
     )
     return {run_id: Versions(*versions) for run_id, *versions in rows}
 
 
 def rules_since(connection: Connection, rules_version: str, anew: bool = False) -> datetime:
-    """Rules are put in use by the first run that plans with them, or `anew` when an operator goes back to them."""
+    """Rules are put in use by the first run that scores with them, or `anew` when an operator goes back to them."""
     known = [run.rules_since for run in versions_by_run(connection).values() if run.rules_version == rules_version]
     return max(known) if known and not anew else connection.scalar(text("SELECT clock_timestamp()"))

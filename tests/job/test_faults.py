@@ -257,10 +257,10 @@ def test_a_report_that_makes_the_labeller_raise_is_rejected_alone(site, settings
     [batch] = read_batches(site.connection, run_id)
     site.sql("TRUNCATE {parts}, {labels}, {findings}".format(**batch.tables))
 
-    def analyse(engine, document, exam_name, sound=RuleEngine.analyse):
-        return 1 / 0 if exam_name == "r1" else sound(engine, document, exam_name)
+    def analyse_each(engine, documents, exam_names, sound=RuleEngine.analyse_each):
+        return 1 / 0 if "r1" in exam_names else sound(engine, documents, exam_names)
 
-    monkeypatch.setattr(RuleEngine, "analyse", analyse)  # so the task must run in this process
+    monkeypatch.setattr(RuleEngine, "analyse_each", analyse_each)  # so the task must run in this process
     labeller = LabellerSpec(site.last_run().rules_version, None, None, b"")
     ScoreTask(warehouse_url(settings), open_source(load_settings()), labeller, batch)(range(1, 3))
     site.stages(run_id, "check", "publish", "finish")
