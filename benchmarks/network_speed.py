@@ -162,7 +162,7 @@ def main() -> None:
     parser.add_argument("--float32", action="store_true", help="time a CPU as if it had no bfloat16")
     options = parser.parse_args()
     if options.reports:
-        rows = [json.loads(line) for line in options.reports.read_text(encoding="utf-8").splitlines()]
+        rows = [json.loads(line) for line in options.reports.read_bytes().splitlines()]
     else:
         rows = list(generate(options.count, seed=1, mix="ctpa"))
     warm_up = [row["text"] for row in generate(max(len(rows) // 4, 20), seed=2, mix="vte")]

@@ -22,7 +22,7 @@ _FACTS = frozenset(
     [f"{task}_{status}" for task in ("pe", "dvt") for status in _STATUSES]
     + [*get_args(PeLocation), *get_args(Chronicity), "lower", "upper"]
 )
-_DECOYS = ("other_clot", "other_clot", "no_other_clot", "silent", "history")
+_DECOYS = ("other_clot", "other_clot", "other_vessels", "other_vessels", "no_other_clot", "silent", "history")
 # A rule for the sentence that settles a report: its weight in the draw, and the rules for the sentences around it.
 _PLOTS: dict[str, tuple[float, tuple[str, ...]]] = {
     "pe_found": (18, (*_DECOYS, *["pe_partly_clear"] * 5, "pe_found", "no_dvt")),
@@ -38,6 +38,11 @@ _PLOTS: dict[str, tuple[float, tuple[str, ...]]] = {
     "pe_alone": (0.5, _DECOYS),
     "dvt_alone": (0.5, _DECOYS),
     "other_clot": (10, _DECOYS),
+    "other_vessels": (16, ("other_vessels", "other_vessels", "other_clot", "no_other_clot")),
+    "pe_in_prose": (6, _DECOYS),
+    "dvt_in_prose": (6, _DECOYS),
+    "no_pe_in_prose": (4, _DECOYS),
+    "no_dvt_in_prose": (3, _DECOYS),
     "pe_added": (1, ()),
     "pe_retracted": (1, ()),
     "dvt_added": (0.6, ()),

@@ -25,7 +25,7 @@ def written_reports() -> list[Row]:
     """The model-written, model-labelled reports that ship with the product."""
     folder = files("vte_models.fictional") / "written"
     stored = sorted((file for file in folder.iterdir() if file.name.endswith(".jsonl")), key=lambda file: file.name)
-    return [json.loads(line) for file in stored for line in file.read_text(encoding="utf-8").splitlines()]
+    return [json.loads(line) for file in stored for line in file.read_bytes().splitlines()]
 
 
 def fictional_examples(
