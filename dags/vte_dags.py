@@ -169,7 +169,7 @@ with _dag(
     plan, finish = _plan_and_finish("--backfill")
 
     @task
-    def batches(numbers: list[int]) -> list[int]:
+    def batches(numbers: Any) -> list[int]:
         """Airflow maps only over a task's whole result."""
         return numbers
 

@@ -9,9 +9,12 @@ select distinct on (finding.kind, verdict.status)
         nullif(verdict.chronicity, 'unclassified')
     ) as label,
     round(verdict.probability::numeric, 2) as network,
-    regexp_replace(
-        substr(report.text, finding.start_offset + 1, finding.end_offset - finding.start_offset), '\s+', ' ', 'g'
-    ) as evidence
+    -- A finding spans only the words for clot, so the rest of its sentence is put around it.
+    btrim(regexp_replace(
+        substring(left(report.text, finding.start_offset) from '[^.:]{0,160}$')
+        || substring(substr(report.text, finding.start_offset + 1) from '^[^.]{0,160}'),
+        '\s+', ' ', 'g'
+    )) as evidence
 from vte.report_label as label
 cross join
     lateral (
