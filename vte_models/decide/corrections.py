@@ -6,7 +6,7 @@ from vte_models.decide.status import authority
 from vte_models.rules import Mention
 from vte_models.text import Document
 
-_CORRECTS = re.compile(r"should\s|correct|error|erroneous|,\s+not\s|rather\s+than|instead\s+of|mistak|typo")
+_CORRECTS = re.compile(r"should\s|correct|error|erroneous|,\s+not\s|rather\s+than|instead\s+of|wrong|mistak|typo")
 _TRUE_SIDE = re.compile(
     r"(?:should\s+(?:have\s+)?\w+|please\s+read|(?:correct\s+side|side|leg|arm|limb)(?:\s+\w+)?\s+(?:is|was)|to)"
     r"\W+(?:the\s+)?(left|right)\b"

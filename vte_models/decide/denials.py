@@ -19,7 +19,7 @@ def covers(denial: Mention, clot: Mention) -> bool:
         return section == "addendum" or (section == "impression" and "further" not in marks)
     old = not clot.statement.marks.isdisjoint(_OLD) or clot.statement.head.code in _OLD_BY_NATURE
     if clot.weight == "weak" and clot.rule in ("named_clot", "mismatch") and not old:
-        return role in ("clot", "clear") and marks.isdisjoint(("new", "further"))
+        return role in ("clot", "clear") and marks.isdisjoint(("new", "further")) and not _other_side(denial, clot)
     if clot.rule == "no_flow" and role == "clear":  # slow flow may not show, in a vein that compresses
         return denial.sentence is clot.sentence or clot.where.sites == denial.where.sites
     whole_exam = denial.statement.head.code == "normal_study" and denial.statement.head.words[0] != "no"
@@ -35,6 +35,10 @@ def covers(denial: Mention, clot: Mention) -> bool:
 
 def _sides(mention: Mention) -> set[str]:
     return {mention.where.side, *(site.side for site in mention.where.sites.get(mention.kind, ()))} - {""}
+
+
+def _other_side(denial: Mention, clot: Mention) -> bool:
+    return _sides(denial) | _sides(clot) == {"left", "right"} and _sides(denial).isdisjoint(_sides(clot))
 
 
 def _covers_side(denial: Mention, clot: Mention) -> bool:

@@ -84,7 +84,18 @@ def _leads_on(run: list[Term], index: int) -> bool:
     for term in following:
         if term.role in _PREPOSITIONS:
             return not any(later.role in ("there", "copula") for later in following)
-        if term.kind != "mark" and term.role not in ("unknown", "comma", "partly", "seen", "hedge", "which", "copula"):
+        if term.role == "with" and term is not following[0]:
+            return True
+        if term.kind != "mark" and term.role not in (
+            "unknown",
+            "the",
+            "comma",
+            "partly",
+            "seen",
+            "hedge",
+            "which",
+            "copula",
+        ):
             return False
     return False
 

@@ -26,7 +26,11 @@ def relate(mentions: list[Mention], document: Document, exam: Exam, matcher: Mat
                     mention.weight = "weak"
                 marks = mention.statement.marks
                 observed = not marks.isdisjoint(_OBSERVED) and not ("copula" in marks and "already" in marks)
-                if not mention.sentence.stretch.headed and not observed:
+                if (
+                    not mention.sentence.stretch.headed
+                    and not observed
+                    and (mention.statement.joint != "link" or mention.statement.cue)
+                ):
                     _weigh_lead(mention, document, exam)
     if unplaced:
         place_unplaced(mentions, exam, matcher)

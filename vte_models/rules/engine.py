@@ -106,7 +106,7 @@ def _to_read(sentence: Sentence) -> Sequence[str]:
         return (text,) if section == "technique" and _MAY_LIMIT.search(text) else ()
     if "]" in text and has_boxes(text):
         return (ticked_only(text),)
-    if "=" in text and is_legend(text):
+    if ("=" in text or ":" in text[:5]) and is_legend(text):
         return ()
     if text[-1] != "." and has_gaps(text) and (rows := row_in_words(sentence)) is not None:
         return rows

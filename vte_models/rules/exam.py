@@ -111,6 +111,8 @@ class ExamNames:
                 return exam_type, words
             if self._codes[index] == "venous_ultrasound":
                 return exam_type, words
+        if b" ct " in words and (b" pulmonary arter" in words or b" pulmonary embol" in words):
+            return "ctpa", words
         if _VEINS_IN_NAME.search(words) and not _CROSS_SECTIONAL.search(words) and not _OTHER_VESSELS.search(words):
             return "venous_ultrasound", words
         # A name such as "CT chest" or "US leg" leaves it to the text.

@@ -12,7 +12,9 @@ _KEPT = (string.ascii_lowercase + string.digits + ",;:?=").encode()
 _WORDS_AND_MARKS = bytes(byte if byte in _KEPT else 32 for byte in range(256))
 _LIST_JOINTS = frozenset({"comma", "and", "or"})
 _OFTEN_MISSPELT = """pulmonary embolism embolus thrombus thrombosis thromboembolism popliteal femoral segmental
-    subsegmental evidence compressible noncompressible saphenous subclavian peroneal gastrocnemius""".split()
+    subsegmental evidence compressible noncompressible saphenous subclavian peroneal gastrocnemius negative without
+    excluded resolved""".split()
+_NOT_SLIPS = {"resolve", "resolves", "embolic", "evidenced"}
 _RUN_INTO_NO = "evidence acute definite pulmonary deep dvt filling thrombus embolus emboli sign signs".split()
 
 # Stands for a run of words that the dictionary lacks.
@@ -20,7 +22,7 @@ UNKNOWN = make_term("unknown", "unknown", "")
 # In "no splenomegaly, thrombus in the vein" the cue is spent on a noun that the dictionary lacks.
 _SOME_FINDING = make_term("other", "finding", "")
 _AWAITS_NOUN = frozenset({"no", "not_seen", "time", "age", "hedge", "history", "resolved", "prior"})
-_NOUN = re.compile(r"[a-z]{4,}(?<!ic|al|ar|ed|ly)(?<!ive|ous|ent|ant|ing|ble|ile|ary|ory)")
+_NOUN = re.compile(r"[a-z]{4,}(?<!ic|al|ar|ed)(?<![^a]ly)(?<!ive|ous|ent|ant|ing|ble|ile|ary|ory)")
 
 # Two terms that mean something else together: first role -> second role or code -> "role.code" of the pair.
 _FAILS = {"compressible": "sign.noncompressible", "flow": "sign.no_flow", "opacified": "sign.no_flow"}
@@ -75,7 +77,7 @@ class Matcher:
                 node[1] = node[1] if node[1] is not None else {}
                 node = node[1].setdefault(word, [None, None])
             node[0] = term
-        known = {word for words in vocabulary.terms for word in words}
+        known = {word for words in vocabulary.terms for word in words} | _NOT_SLIPS
         self.respellings = {slip: [word] for word in _OFTEN_MISSPELT for slip in slips(word) - known}
         self.respellings |= {f"no{word}": ["no", word] for word in _RUN_INTO_NO}
         self._of = [vocabulary.terms["of",]]  # "thrombus of recent appearance"
@@ -176,7 +178,9 @@ class Matcher:
                 if later and joined and later.role in ("vein", "artery") and len(term.words) > 1:
                     # "the subclavian artery and vein"
                     terms[terms.index(later, index + 1)] = self._terms.get(term.words[:-1] + later.words, later)
-                later, joined = term, False
+                if len(term.words) > 1 or term.role != "lobe":  # "lingula" has no ending to lend
+                    later = term
+                joined = False
             elif term.kind == "head":
                 later = None
 

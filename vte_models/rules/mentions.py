@@ -144,8 +144,8 @@ def _cleared_kinds(statement: Statement, where: Where, exam: Exam) -> list[Findi
 
 def _sign_kinds(statement: Statement, where: Where, exam: Exam) -> tuple[list[FindingKind], Weight]:
     code, sites = statement.head.code, where.sites
-    if code == "mismatch":
-        return ["pe"] if exam.type == "vq" else [], "weak"
+    if code == "mismatch" or (code == "density" and exam.type == "vq"):
+        return ["pe"] if exam.type == "vq" else [], "weak" if code == "mismatch" else "detail"
     venous_exam = exam.type == "venous_ultrasound"
     kinds: list[FindingKind] = [kind for kind in sites if kind != "not_vte" and (kind != "pe" or where.in_artery)]
     if code == "chronic_change":

@@ -11,6 +11,7 @@ _JOINTS = frozenset({"comma", "and", "or", "with", "link", "versus", "which"})
 _BETWEEN_PLACES = frozenset({"comma", "and", "or", "in", "of", "extend", "for"})
 _VERBS = frozenset({"copula", "shows", "there", "colon"})
 _NOTED = frozenset({"the", "a", "seen", "anaphor", "comparison", "with", "yes"})
+_AGES = frozenset({"acute", "subacute", "chronic"})
 _VESSELS = VEINS | {"pulmonary_artery", "elsewhere"}
 # The state that a cue puts what follows it in.
 _STATES = {
@@ -63,7 +64,14 @@ def read_before(head: Term, run: list[Term]) -> Statement:
             if places and places[-1].code == "inner":  # "central clearing" names no level
                 places.pop()
         elif kind == "mark":
-            marks.add(term.code)
+            if (
+                role == "age"
+                and previous.phrase in ("rather than", "not", "as opposed to")
+                and not marks.isdisjoint(_AGES)
+            ):
+                statement.state, statement.cue = "", None  # "chronic rather than acute" denies only the age
+            else:
+                marks.add(term.code)
         elif role in _JOINTS or role in _BETWEEN_PLACES:
             if previous.role == "not":  # "the popliteal vein does not, and ..."
                 statement.state, statement.cue = "", None
@@ -94,7 +102,7 @@ def read_before(head: Term, run: list[Term]) -> Statement:
             marks.add(term.code)
         elif role == "prior" or role == "aside":
             marks.add(term.code)
-        elif role == "landmark":
+        elif role == "landmark" and term.code != "length":
             landmark = True
             if term.words[0] in ("no", "not", "without"):  # "no occluding thrombus", "no extension of thrombus"
                 statement.state, statement.cue = "absent", term
@@ -202,13 +210,19 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
         elif role == "seen" or role == "yes":
             marks.add("answered" if "label" in marks else "seen")
         elif role == "landmark":
-            passed_over = term.code
+            # "Within 2 cm of the junction" is a distance, and "the last 2 cm of the vein" a length.
+            if term.code != "length":
+                passed_over = term.code
+            elif any(earlier.phrase in ("within", "to") for earlier in run[max(index - 2, 0) : index]):
+                passed_over = "landmark"
         elif role == "break":
             if term.code == "except" or any(later.role in ("copula", "not", "no") for later in run[index : index + 12]):
                 return run[index:]
         elif role == "no" or role == "not":
             if _denies(run, index, marks):
-                statement.state, statement.cue = "absent", term
+                # "Evaluation for embolism could not be made" denies the evaluation.
+                asked = statement.state == "query" and role == "not"
+                statement.state, statement.cue = "not_assessed" if asked else "absent", term
                 marks.add("answered")
             elif index + 1 < len(run) and run[index + 1].kind == "mark":  # "not occlusive", "no proximal propagation"
                 for later in range(index + 1, len(run)):

@@ -1,7 +1,7 @@
 """Settles each statement's presence: a cue's state is carried left to right until something ends it."""
 
 from vte_models.rules.phrases import Statement
-from vte_models.rules.trailing import answer_field, apply_exception, rewrite_earlier
+from vte_models.rules.trailing import answer_field, apply_exception, rewrite_earlier, share_absence
 
 _DESCRIBES = frozenset("a small large new multiple single chronic subacute known already".split())
 _REPORTS = frozenset({"there", "shows", "colon"})
@@ -31,6 +31,8 @@ def settle(statements: list[Statement]) -> None:
                 _qualify(earlier, statement)
             elif role == "other" and statement.places:
                 _return_extent(statements, index)
+            elif role == "clear" and earlier.head.role == "sign":
+                share_absence(earlier, statement)
             if "except" in marks:
                 apply_exception(earlier, statement)
         if (role == "clot" or role == "sign") and (statement.state or not marks.isdisjoint(_OUT_OF_THE_PRESENT)):

@@ -9,6 +9,7 @@ _LOOK_BACK = 3000
 _BOX = re.compile(r"\[( ?[x_]? ?)\]")
 _RULED = re.compile(r"[\s|=+_-]*")
 _LEGEND = re.compile(r"(?<![\w/])([a-z]{1,3}|[+0-]{1,2}) ?= ?([a-z][a-z /-]*[a-z])(?! ?=)")
+_CODE_EXPLAINED = re.compile(r"\s*(?:[ctn0-9]|nc|pc|nv): [a-z -]{3,25}[.;]?\s*")
 _COLUMNS = {
     "compressibility": re.compile(r"\bcomp"),
     "thrombus": re.compile(r"thromb|\bclot|\bdvt|embol|\bpe\b"),
@@ -41,7 +42,7 @@ def has_boxes(line: str) -> bool:
 
 
 def is_legend(line: str) -> bool:
-    return any(
+    return bool(_CODE_EXPLAINED.fullmatch(line)) or any(
         not _SIDE.fullmatch(code) and code not in ("cfv", "fv", "pop", "gsv", "ptv", "pe", "dvt")
         for code, _ in _LEGEND.findall(line)
     )

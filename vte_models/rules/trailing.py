@@ -67,6 +67,14 @@ def _begins_the_list(statement: Statement, state: str, in_list: bool) -> bool:
     )
 
 
+def share_absence(earlier: Statement, statement: Statement) -> None:
+    """In "absence of flow and compressibility", both are absent."""
+    listed = statement.joint in ("and", "or", "of") and statement.marks.isdisjoint(("subject", "copula", "comma"))
+    if listed and earlier.head.words[0] in ("no", "absence", "loss", "lack") and statement.head.code in _FAILED:
+        if statement.head.phrase.endswith(("ity", "flow", "ency")):
+            statement.head = _FAILED[statement.head.code]
+
+
 def apply_exception(earlier: Statement, statement: Statement) -> None:
     """ "All compress except the soleal veins", with no reason given, says that those do not."""
     earlier.marks.add("further")

@@ -31,7 +31,9 @@ _HTML_ENTITY = re.compile(r"&(?:nbsp|amp|lt|gt|quot|ndash|mdash|#\d+|#x[0-9a-f]+
 _HL7_ESCAPE = re.compile(r"\\(\.(?:br|sp|ce|fi|nf|in|ti|sk) ?[+-]?\d*|X(?:0[AD])+|[FSTREHN])\\|\\r\\n|\\n", re.I)
 _HL7_CHARACTERS = {"F": "|", "S": "^", "T": "&", "R": "~", "E": "/", "H": " ", "N": " "}
 _LINE_ENDING = re.compile(r"\r+\n|\n\r(?!\n)|\r")
-_LEADERS = re.compile(r"\.{4,}")
+_LEADERS = re.compile(
+    r"\.{4,}|\.{3}(?= ?(?i:absent|present|yes|no|none|negative|positive|normal|patent)\s*$)", re.MULTILINE
+)
 _NOT_ASCII = re.compile(r"([^\x00-\x7f])")
 _LOOKALIKES = {
     "☐": "[ ]",
@@ -75,7 +77,7 @@ def clean(source: str | None) -> tuple[str, Offsets | None]:
     if "\r" in text:
         # Padding keeps every offset, so the commonest cleaning of all needs no map.
         text = _LINE_ENDING.sub(lambda ending: "\n".rjust(len(ending[0])), text)
-    if "...." in text:  # leader dots in a table
+    if "..." in text:  # leader dots in a table
         text = _LEADERS.sub(lambda dots: " " * len(dots[0]), text)
     if not text.isascii():
         pieces = _NOT_ASCII.split(text)

@@ -2,7 +2,7 @@
 
 import re
 
-from vte_models.text.headings import Heading, Headings
+from vte_models.text.headings import Heading, Headings, Opens
 from vte_models.text.page import Page
 
 Found = tuple[int, int, Heading]  # start, end, and what it is
@@ -10,6 +10,7 @@ Found = tuple[int, int, Heading]  # start, end, and what it is
 _LONGEST_LABEL = 70
 _DECORATION = " \t\n*#=_-[]<>|,"
 _QUALIFIERS = ("final", "ct", "radiological", "diagnostic", "imaging")
+_QUALIFIED = re.compile(r"\b(?:the|an|my|our|no|these|this|of|with|other|\w+(?:al|ic|ar|ve|ry|us|te))\s+$")
 _SIDE_LINE = re.compile(r"\n[ *#=_-]*(?:right|left)\b[a-z ]{0,32}(?=[ *#=_-]*\n)")
 _SET_OFF = re.compile(r"[a-z]*((?: [a-z]+){0,3}?)(?:[ *#=_\]]*(?:\n|$)|\.\s| +- | *[,;*=\]]| {2})")
 # "Findings are typical" and "History of embolism" are sentences; "FINDINGS There is" has a heading.
@@ -33,6 +34,8 @@ def find_headings(page: Page, headings: Headings) -> list[Found]:
             floor = end
             if not (heading := classify(text[start:colon])):
                 continue
+            if heading.name == "a":  # the answer to a question
+                continue
             if heading.opens:
                 start += heading.offset
             elif text[end : end + 1].isdigit() or (start and (start == reach or not page.ends_sentence(start - 1))):
@@ -41,7 +44,11 @@ def find_headings(page: Page, headings: Headings) -> list[Found]:
                 found.pop()  # "Clinical" was only the beginning of "Clinical notes:"
             found.append((start, end, heading))
         elif not found or at >= found[-1][1]:
-            if bare := _side_line(page, headings, at) if text[at] == "\n" else _without_colon(page, headings, at):
+            if text[at] == "\n":
+                bare = _side_line(page, headings, at)
+            else:
+                bare = _without_colon(page, headings, at, bool(found) and found[-1][2].opens == "history")
+            if bare:
                 found.append(bare)
     return found
 
@@ -53,7 +60,19 @@ def _side_line(page: Page, headings: Headings, at: int) -> Found | None:
     return None
 
 
-def _without_colon(page: Page, headings: Headings, at: int) -> Found | None:
+def _dictated(text: str, at: int, after_preamble: bool) -> Found | None:
+    """A heading in the midst of dictation that has no full stops."""
+    opens: Opens = "findings" if text[at] == "f" else "impression"
+    if not text.startswith(("impression", "findings") if after_preamble else "impression", at):
+        if not text.startswith(", conclusion", at - 2):
+            return None
+    run_in = _RUN_IN.match(text, at)
+    if run_in and not _QUALIFIED.search(text, max(at - 16, 0), at):
+        return at, run_in.end(), Heading(opens, opens)
+    return None
+
+
+def _without_colon(page: Page, headings: Headings, at: int, after_preamble: bool) -> Found | None:
     text = page.lower
     if at and text[at - 1].isalpha():
         return None
@@ -61,8 +80,7 @@ def _without_colon(page: Page, headings: Headings, at: int) -> Found | None:
     start = page.stops.rfind(46, reach, at) + 1
     before = text[start or reach : at].strip(_DECORATION)
     if (reach and not start) or before.count(" ") > 1 or ":" in before:
-        dictated = text.startswith((", impression ", ", conclusion "), at - 2) and _RUN_IN.match(text, at)
-        return (at, dictated.end(), Heading("impression", "impression")) if dictated else None
+        return _dictated(text, at, after_preamble)
     if start and not page.ends_sentence(start - 1):
         return None
     if ending := _SET_OFF.match(text, at):

@@ -28,7 +28,7 @@ _WHOLE_LABEL_ONLY = frozenset(
 )
 _BARE_STEMS = """finding result report observation description impression conclusion summary opinion comment
     interpretation history indication clinical reason anamnesis technique method protocol comparison recommendation
-    addend amendment original assessment"""
+    addend amend corrected revised original assessment"""
 # "Incidental findings:" is one item in a list, and opens no section.
 _ASIDES = frozenset("incidental other additional unexpected ancillary secondary associated nonvascular follow".split())
 _LONGEST_SUBHEADING = 8

@@ -89,7 +89,11 @@ def _divide(page: Page, found: list[Found]) -> list[Stretch]:
     stretches = [last]
     last_findings = last_impression = -1
     for start, _, heading in found:
-        if heading.opens == "findings" and (last_impression < 0 or heading.name.startswith("finding")):
+        if (
+            heading.opens == "findings"
+            and heading.name != "result"
+            and (last_impression < 0 or heading.name.startswith("finding"))
+        ):
             last_findings = start
         elif heading.opens == "impression":
             last_impression = start

@@ -20,7 +20,8 @@ _CONTINUING = frozenset(
     """of and or nor for is are was were has have be been than into which that but cannot vein veins artery arteries
     probability""".split()
 )
-_ANSWERED = re.compile(r"(?:[:?=|\t-]|  ) *(?:no|a|acute|chronic)$|n/a$")
+_ANSWERS = frozenset("yes no none absent present negative positive a acute chronic".split())
+_ANSWERED = re.compile(r"(?:[:?=|\t-]|  ) *[a-z]+$")
 _LIST_MARK = re.compile(r"[-*#>+=_\[](?!ve\b)|\(?\d{1,2}[.)](?!\d)|\(?[a-h]\)")
 _FIELD = re.compile(r"[a-z][a-z0-9 /()&'-]{0,45}(?::(?!\d\d)|= |\? *(?:yes|no)\b)")
 _OPENER = re.compile(r"(?:no(?! longer)|there|negative for|positive for)\b")
@@ -40,7 +41,11 @@ def is_wrap(text: str, position: int, longest_line: Callable[[], int]) -> bool:
         return False
     if line[-1] == ":":
         return not (_LIST_MARK.match(following) or _FIELD.match(following) or has_gaps(following))
-    if line.rpartition(" ")[2] in _DANGLING and not _ANSWERED.search(line[-12:]):
+    last = line.rpartition(" ")[2]
+    if last in _ANSWERS and _ANSWERED.search(line[-14:]) and following.partition(" ")[0] not in _CONTINUING:
+        if last not in _DANGLING or _FIELD.match(following) or has_gaps(following) or "." not in following:
+            return False
+    if last in _DANGLING:
         return True
     if _LIST_MARK.match(following) or _is_table_row(line.lstrip()) or _is_table_row(following):
         return False
