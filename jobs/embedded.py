@@ -46,6 +46,8 @@ class EmbeddedServer:
     def __init__(self, settings: Settings) -> None:
         self.folder = settings.folder("postgres")
         self.data = self.folder / "data"
+        if self.folder.stat().st_uid != os.geteuid():  # under sudo, root's files would lock the owner out
+            raise SettingsError(f"{self.folder} belongs to another user. Run as that user, or set VTE_HOME elsewhere.")
         # PostgreSQL refuses to run as root.
         self.account = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
 

@@ -9,10 +9,11 @@ from itertools import islice
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from psycopg2.errors import InsufficientPrivilege, ReadOnlySqlTransaction
 from psycopg2.extras import execute_values
 
 from jobs.connections import connect, warehouse_url
-from jobs.errors import InputError
+from jobs.errors import InputError, SettingsError, database_cause
 from jobs.settings import Settings
 
 COLUMNS = ("report_id", "patient_id", "encounter_id", "exam_time", "exam_name", "status", "addendum_to", "text")
@@ -39,8 +40,14 @@ def load_reports(
     rows = (_values(place, row, zone, loaded) for place, row in placed_rows)
     with connect(warehouse_url(settings)) as connection, connection.begin():
         cursor = connection.connection.cursor()
-        cursor.execute(_sql("create_table"))
-        cursor.execute(_sql("create_incoming"))
+        try:
+            cursor.execute(_sql("create_table"))
+            cursor.execute(_sql("create_incoming"))
+        except (InsufficientPrivilege, ReadOnlySqlTransaction) as error:
+            raise SettingsError(
+                f"Cannot load into the warehouse: {database_cause(error)}. "
+                "Its account needs the right to create schemas and temporary tables, and must own vte_source."
+            ) from None
         while batch := list(islice(rows, BATCH_ROWS)):
             execute_values(cursor, "insert into incoming values %s", batch, page_size=BATCH_ROWS)
             advance(len(batch))

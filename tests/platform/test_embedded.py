@@ -12,6 +12,7 @@ import pytest
 
 from jobs.connections import connect
 from jobs.embedded import LIBRARIES, PROGRAMS, EmbeddedServer
+from jobs.errors import SettingsError
 from jobs.settings import Settings
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
@@ -65,6 +66,13 @@ def test_the_account_that_runs_the_server_cannot_log_in(postgres):
     assert "Peer authentication failed" in tried.stderr
 
 
+@as_root
+def test_root_leaves_another_users_database_alone(home):
+    os.chown(Settings(home=home).folder("postgres"), pwd.getpwnam("daemon").pw_uid, -1)
+    with pytest.raises(SettingsError, match="another user"):
+        EmbeddedServer(Settings(home=home))
+
+
 def test_the_db_commands_in_a_clone_that_no_other_user_can_reach(vte, tmp_path):
     tmp_path.chmod(0o700)
     install_programs(tmp_path / "site-packages")
@@ -83,6 +91,7 @@ AS_ORDINARY_USER = """
 import os, sys, importlib.metadata._adapters, encodings.idna
 from jobs.embedded import EmbeddedServer
 from jobs.connections import connect, make_engine
+from jobs.errors import SettingsError
 from jobs.settings import Settings
 make_engine("postgresql://")
 settings = Settings(home=sys.argv[1])

@@ -75,3 +75,9 @@ def test_repeated_rows_and_nul_text_do_not_stop_the_rest(load, warehouse):
 def test_a_site_with_its_own_source_is_not_written_to(load, warehouse):
     assert load(REPORTS, VTE_SOURCE_QUERY="omop").returncode == 4
     assert warehouse.exec_driver_sql("select to_regnamespace('vte_source')").scalar() is None
+
+
+def test_an_account_without_the_rights_is_told_so(load, settings, warehouse):
+    warehouse.exec_driver_sql("create role may_not_load login")
+    refused = load(REPORTS, VTE_WAREHOUSE_URL=settings.warehouse_url.replace("//vte@", "//may_not_load@"))
+    assert refused.returncode == 4 and "right to create schemas" in refused.stderr
