@@ -18,10 +18,13 @@ def governs(terms: list[Term], index: int, follows_clot: bool) -> bool:
     if follows_clot and index and terms[index - 1].role in ("copula", "colon"):
         return False
     last = terms[index]
+    # With no subject before it, it reaches past an aside: "we did not see, on any image, a defect".
+    needs_object = index < 4 and all(term.kind == "cue" for term in terms[:index]) and last.role == "not_seen"
     for term in terms[index + 1 : index + 14]:
         if term.kind == "head":
             return term.role not in ("other", "limit") or (last is terms[index] and index == 0)
-        if term.role in _ENDS_REACH or (term.role in _JOINTS and last.kind not in ("mark", "place")):
+        ends = term.role in _ENDS_REACH or (term.role in _JOINTS and last.kind not in ("mark", "place"))
+        if ends and not (needs_object and term.role in ("comma", "in")):
             return False
         last = term
     return False
@@ -56,10 +59,13 @@ def cut(run: list[Term], head: Term, earlier: Statement) -> int:
             if (
                 opened is None
                 and joints
-                and (start := _subject_start(run, joints, had_verb and head.role != "resolved")) is not None
+                and (
+                    start := _subject_start(run, joints, head.role == "clear" or (had_verb and head.role != "resolved"))
+                )
+                is not None
             ):
                 return start
-            if role == "shows" and earlier.head.role in ("other", "limit"):
+            if role == "shows" and earlier.head.role in ("other", "limit", "clear"):
                 return index  # "compression ultrasound shows ..."
             takes_places, had_verb = takes_places or role == "colon", True
             joints.clear()

@@ -37,7 +37,7 @@ _UPPER = re.compile(
 )
 _LOWER = re.compile(rb" (?:(?:lower|inferior) +(?:extremit|limb)|legs? |[rlb]?le |calf|thigh|femoral|popliteal|tibial)")
 _SIDES = {b"r": "right", b"l": "left"}
-_CHEST_STEMS = ("pulmonary", "lung", "chest", "thorax", "pleura")
+_CHEST_STEMS = ("pulmonary", "lung", "chest", "thorax", "pleura", "heart strain")
 _ORGAN_STEMS = "renal kidney hepat liver splen mesenter cerebr brain basilar limb extremit".split()
 
 

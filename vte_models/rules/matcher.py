@@ -10,6 +10,7 @@ from vte_models.wordlists import slips
 
 _KEPT = (string.ascii_lowercase + string.digits + ",;:?=").encode()
 _WORDS_AND_MARKS = bytes(byte if byte in _KEPT else 32 for byte in range(256))
+_ITEM_NUMBER = re.compile(r"\s\d\)")
 _LIST_JOINTS = frozenset({"comma", "and", "or"})
 _OFTEN_MISSPELT = """pulmonary embolism embolus thrombus thrombosis thromboembolism popliteal femoral segmental
     subsegmental evidence compressible noncompressible saphenous subclavian peroneal gastrocnemius negative without
@@ -66,12 +67,32 @@ def _tells(term: Term) -> bool:
     return term.kind == "two_way" or term.role in ("yes", "extend") or (term.kind == "head" and term.role != "other")
 
 
+def _overlaps(terms: dict[tuple[str, ...], Term]) -> dict[tuple[str, ...], Term]:
+    """Longer entries that stop a phrase from taking a clot's first word.
+
+    "Absence of filling" is a sign, but "absence of filling defects" must match only as far as "absence of".
+    """
+    rests: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
+    for words, term in terms.items():
+        if term.code == "defect" or term.code == "mismatch":
+            for length in range(1, len(words)):
+                rests.setdefault(words[:length], set()).add(words[length:])
+    found = {}
+    for words, term in terms.items():
+        for start in range(1, len(words)) if term.role != "clot" else ():
+            if words[start:] not in rests:
+                continue
+            if shorter := next((terms[words[:end]] for end in range(start, 0, -1) if words[:end] in terms), None):
+                found.update({words + rest: shorter for rest in rests[words[start:]]})
+    return found
+
+
 class Matcher:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._terms = vocabulary.terms
         # Each node is [term or None, children or None]; lists index faster than any class.
         self._trie: dict[str, list[Any]] = {}
-        for words, term in vocabulary.terms.items():
+        for words, term in (_overlaps(vocabulary.terms) | vocabulary.terms).items():
             node: list[Any] = [None, self._trie]
             for word in words:
                 node[1] = node[1] if node[1] is not None else {}
@@ -89,7 +110,9 @@ class Matcher:
 
     def match(self, lower: str) -> list[Term]:
         if "(" in lower:
-            lower = lower.replace("(-)", " none ").replace("(+)", " yes ")
+            lower = lower.replace("(-)", " none ").replace("(+)", " yes ").replace("not shown)", "")
+        elif ")" in lower:
+            lower = _ITEM_NUMBER.sub(" ; ", lower)
         if "-ve" in lower or "+ve" in lower:
             lower = lower.replace(" -ve", " negative").replace("\n-ve", " negative").replace("+ve", " positive")
         text = lower.encode().translate(_WORDS_AND_MARKS).decode().replace(",", " , ").replace(":", " : ")
@@ -101,20 +124,23 @@ class Matcher:
         words.append("")  # in no phrase, so a match always ends before the list does
 
         terms: list[Term] = []
-        first, last, shares, resume = self._trie.get, UNKNOWN, False, 0
-        for index, word in enumerate(words):
+        last, shares, resume = UNKNOWN, False, 0
+        for index, node in enumerate(map(self._trie.get, words)):
             if index < resume:
                 continue
-            node = first(word)
             term = None
             if node:
                 term, children = node
-                while children and (node := children.get(words[index := index + 1])):
-                    children = node[1]
-                    if node[0]:
-                        term, resume = node[0], index + 1
+                if children and words[index + 1] in children:
+                    end = index
+                    while children and (node := children.get(words[end := end + 1])):
+                        term, children = node[0] or term, node[1]
+                    if term:
+                        resume = index + len(term.words)
             if term is None:
-                if last is not UNKNOWN and word:
+                if last is not UNKNOWN and words[index]:
+                    if last.code == "prefix":  # "non" denies one word, and no more: "non-contrast"
+                        terms.pop()
                     terms.append(last := UNKNOWN)
                 continue
             role = term.role
@@ -126,6 +152,9 @@ class Matcher:
                 if compound := self._compound(last, term):
                     terms[-1] = last = compound
                     continue
+                if last.code == "prefix" and role != "clot":
+                    terms[-1] = last = UNKNOWN
+                    continue
                 if role == "comparison" and last.role == "no":  # "no interval change"
                     continue
             if role in _LIST_JOINTS:
@@ -134,7 +163,7 @@ class Matcher:
                         len(terms) > 1
                         and terms[-2].role in _AWAITS_NOUN
                         and terms[-3:-2] != self._of
-                        and _NOUN.fullmatch(words[index - len(term.words)])
+                        and _NOUN.fullmatch(words[index - 1])
                     ):
                         terms[-1] = _SOME_FINDING
                 elif last.kind == "place" or last.role == "beginning":

@@ -35,12 +35,17 @@ def _lenders(statements: list[Statement], index: int) -> list[Statement]:
     lenders, names_clot = [], statements[index].head.role == "clot"
     for at in range(index, max(index - _REACH, 0), -1):
         statement = statements[at]
-        if statement.joint == "break" and statement.head.role == "clot" and statement.head.phrase != "thrombosed":
+        if (
+            statement.joint == "break"
+            and statement.head.role == "clot"
+            and statement.head.phrase != "thrombosed"
+            and not (statement.cue and statement.cue.words[0] == "free")
+        ):
             if statement.marks.isdisjoint(("shows", "there", "anaphor")):
                 break
         earlier = statements[at - 1]
         # "The vein is patent but contains thrombus" shares a subject; a clear vessel is otherwise no place for clot.
-        contains = statement.joint in ("with", "which") or not statement.marks.isdisjoint(("shows", "there"))
+        contains = statement.joint in ("with", "which", "link") or not statement.marks.isdisjoint(("shows", "there"))
         if earlier.places and (earlier.head.role != "clear" or contains or statement.state or not names_clot):
             lenders.append(earlier)
     for later in statements[index + 1 : index + _REACH]:
@@ -81,7 +86,12 @@ def explain_all(statements: list[Statement], mentions: list[Mention]) -> None:
         if mention.affirms:
             own.setdefault(id(mention.statement), []).append(mention)
     for earlier, later in pairwise(statements) if own else ():
-        explains = later.joint in ("link", "which", "versus", "") and later.state not in ("absent", "query")
+        if earlier.head.code == "tumour" and later.head.code == "defect" and later.joint == "link":
+            for mention in own.get(id(later), ()):  # "sarcoma presenting as a filling defect"
+                mention.kind, mention.rule = "not_vte", "not_thrombotic_tumour"
+        explains = (
+            later.joint in ("link", "which", "versus", "") or later.head.code == "foreign_body" and later.joint == "of"
+        ) and later.state not in ("absent", "query")
         if explains and later.head.role in ("clot", "other", "mimic"):
             for mention in own.get(id(earlier), ()):
                 explain(mention, later, next(iter(own.get(id(later), ())), None))
@@ -106,7 +116,16 @@ def explain(mention: Mention, by: Statement, named: Mention | None) -> None:
     elif head.code == "artifact":
         if unnamed or by.joint in ("link", "which") or "the" in by.marks:
             # "May be artefact" leaves a hedged clot; "is probably artefact" leaves none.
-            doubted = by.state == "possible" and by.cue is not None and by.cue.code != "probable"
+            doubted = (
+                by.state == "possible"
+                and by.cue is not None
+                and by.cue is not statement.cue
+                and by.cue.code != "probable"
+            )
             mention.assertion, mention.rule = "possible" if doubted else "absent", "artefact"
-    elif (head.role == "mimic" and by.joint == "link") or (unnamed and head.code not in ("finding", "dilated")):
+    elif (
+        (head.role == "mimic" and by.joint == "link")
+        or (head.code == "foreign_body" and statement.head.code in ("pe", "embolus"))
+        or (unnamed and head.code not in ("finding", "dilated"))
+    ):
         mention.kind, mention.rule = "not_vte", f"not_thrombotic_{head.code}"

@@ -38,7 +38,7 @@ class Statement(Struct, gc=False):
     `marks` holds its modifiers' codes ("acute", "known", "further") and these facts of grammar:
     the roles of `_NOTED` and `_VERBS`; "verb" (any verb) and "past" (its tense); "subject" (its places came first); "unknown" (words were not
     understood); "titled" (it follows an exam's name); "conditional"; "for"; "label" (it is a field's name) and
-    "answered" (the field has a value); "name" ("PE protocol"); "sited" (it is in some unknown place); "same" (it renames the statement before).
+    "answered" (the field has a value); "name" ("PE protocol"); "confirmed" (a "yes" follows); "sited" (it is in some unknown place); "same" (it renames the statement before).
     """
 
     head: Term
@@ -70,10 +70,10 @@ def read_before(head: Term, run: list[Term]) -> Statement:
                 and not marks.isdisjoint(_AGES)
             ):
                 statement.state, statement.cue = "", None  # "chronic rather than acute" denies only the age
-            else:
+            elif term.code != "calibre" or not _drop_measured(statement):
                 marks.add(term.code)
         elif role in _JOINTS or role in _BETWEEN_PLACES:
-            if previous.role == "not":  # "the popliteal vein does not, and ..."
+            if statement.state and _ends_cue(statement, previous, term):
                 statement.state, statement.cue = "", None
             _join(statement, term)
             if role == "comma":
@@ -81,6 +81,8 @@ def read_before(head: Term, run: list[Term]) -> Statement:
         elif role in _NOTED:
             # In "below the node the vein is ...", the second "the" ends the landmark.
             landmark = landmark and not (role == "the" and previous.role != "landmark")
+            if role == "the" and previous.role == "unknown" and statement.cue and statement.cue.phrase == "without":
+                statement.state, statement.cue = "", None
             marks.add(role)
         elif role in _STATES:
             _take_cue(statement, term)
@@ -88,7 +90,7 @@ def read_before(head: Term, run: list[Term]) -> Statement:
             landmark = False
             marks.update((role, "verb", term.code))
             marks.difference_update(("titled", "after"))
-            if role != "copula" and "conditional" not in marks and (role != "shows" or statement.state != "absent"):
+            if role != "copula" and "conditional" not in marks and not _none_shows(statement, role):
                 statement.state, statement.cue = "", None
         elif role == "test":
             marks.add("titled")
@@ -114,11 +116,33 @@ def read_before(head: Term, run: list[Term]) -> Statement:
     return statement
 
 
+def _ends_cue(statement: Statement, previous: Term, joint: Term) -> bool:
+    """ "The vein does not, and ...", "no reaction was seen and ...", "without risk factors, presenting with ..." """
+    if previous.role == "not" or (previous.role == "seen" and joint.role in ("and", "comma")):
+        return statement.state == "absent"
+    by_for = statement.cue is not None and statement.cue.role == "for"
+    return joint.role == "with" and previous.role == "unknown" and (statement.state == "absent" or by_for)
+
+
+def _none_shows(statement: Statement, role: str) -> bool:
+    """ "No vein shows thrombus" is negative, and "CT without contrast shows thrombus" is not."""
+    return (
+        role == "shows"
+        and statement.cue is not None
+        and statement.state == "absent"
+        and statement.cue.phrase != "without"
+    )
+
+
 def _join(statement: Statement, term: Term) -> None:
     role, marks, state = term.role, statement.marks, statement.state
+    if "performed" in marks and (role == "for" or role == "link") and "shows" not in marks and not state:
+        statement.state, statement.cue = "query", term
     if statement.places:
         if role in _BETWEEN_PLACES:
             statement.places.append(term)
+        if role == "or" and statement.joint == "comma":
+            statement.joint = role
     elif role == "for":
         marks.add(role)
     elif not state and statement.joint != "break" and (role in _JOINTS or (role == "of" and not statement.joint)):
@@ -191,13 +215,15 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
             if kind == "mark":
                 if term.code == "known" or term.code == "smaller":  # before the head, "smaller" only gives a size
                     marks.add("known")
-                elif not passed_over:
+                elif not passed_over and (term.code != "calibre" or not _drop_measured(statement)):
                     marks.add(term.code)
             elif not passed_over:
                 places.append(term)
         elif role in _BETWEEN_PLACES:
             if role == "extend" or (passed_over == "landmark" and role == "in" and run[index - 1].role != "landmark"):
                 passed_over = ""
+            elif term.phrase == "at the level of" and any(place.role == "elsewhere" for place in places[-4:]):
+                passed_over = "landmark"
             if term.code == "verb":
                 marks.add("verb")
             places.append(term)
@@ -207,8 +233,12 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
             marks.add("verb")
             if term.code == "past":
                 marks.add("past")
+        elif role == "yes" and statement.state == "absent" and run[index - 1].role in ("comma", "and", "break"):
+            return run[index:]
         elif role == "seen" or role == "yes":
             marks.add("answered" if "label" in marks else "seen")
+            if role == "yes":
+                marks.add("confirmed")
         elif role == "landmark":
             # "Within 2 cm of the junction" is a distance, and "the last 2 cm of the vein" a length.
             if term.code != "length":
@@ -245,7 +275,7 @@ def _read_trailing_cue(statement: Statement, term: Term, following: Term | None)
         # "Thrombus, probably chronic" doubts the age and not the thrombus.
         if not statement.state and (following is None or following.role in ("seen", "comma", "in", "test")):
             statement.state, statement.cue = "possible", term
-    elif term.phrase == "in the past":
+    elif role == "history" and term.code == "past":
         statement.state, statement.cue = "historical", term
     elif role == "prior" and term.code != "after":
         if term.code == "dated" or "seen" not in marks:
@@ -255,6 +285,17 @@ def _read_trailing_cue(statement: Statement, term: Term, following: Term | None)
             marks.add("already")
     elif role == "aside" or (role == "partly" and "label" in marks):
         marks.add(term.code)
+
+
+def _drop_measured(statement: Statement) -> bool:
+    """In "segmental emboli, pulmonary trunk 28 mm", the trunk is named only to be measured."""
+    places = statement.places
+    if statement.head.role != "clot" or not places or places[-1].role != "pulmonary_artery":
+        return False
+    if len(places) > 1 and places[-2].role != "comma":
+        return False
+    places.pop()
+    return True
 
 
 def _drop_earlier_clause(places: list[Term], after: list[Term]) -> None:

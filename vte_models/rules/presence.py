@@ -29,12 +29,16 @@ def settle(statements: list[Statement]) -> None:
                 _rename(earlier, statement)
             if role == "clot" and not statement.state and ("for" in marks or statement.joint in ("", "of", "link")):
                 _qualify(earlier, statement)
+            elif (
+                role == "clot" and not statement.state and statement.joint == "or" and earlier.head.words[:1] == ("no",)
+            ):
+                statement.state, statement.cue = "absent", earlier.head  # "no flow or thrombus"
             elif role == "other" and statement.places:
                 _return_extent(statements, index)
             elif role == "clear" and earlier.head.role == "sign":
                 share_absence(earlier, statement)
-            if "except" in marks:
-                apply_exception(earlier, statement)
+            if "except" in marks or (role == "nothing" and "yes" in marks):
+                apply_exception(statements[max(index - 2, 0) : index], statement)
         if (role == "clot" or role == "sign") and (statement.state or not marks.isdisjoint(_OUT_OF_THE_PRESENT)):
             _place_in_time(statement)
         earlier = statement
@@ -79,7 +83,7 @@ def _stands_alone(statements: list[Statement], index: int) -> bool:
         return False
     if "verb" in earlier.marks and "verb" in marks:
         return True
-    if statement.joint == "comma" and earlier.head.role != "clot":
+    if statement.joint == "comma" and (earlier.head.role != "clot" or earlier.places):
         if role == "other" and ("unknown" in marks or statement.places):
             return True
         renaming = [later for later in statements[index + 1 : index + 2] if later.joint in ("", "link", "of")]
@@ -146,8 +150,12 @@ def _return_extent(statements: list[Statement], index: int) -> None:
 def _place_in_time(statement: Statement) -> None:
     """Sets aside a clot of the past, and one that is only part of a name: "CT pulmonary embolism", "DVT clinic"."""
     marks = statement.marks
-    if "name" in marks or "not_applicable" in marks:
+    if ("name" in marks and "yes" not in marks) or "not_applicable" in marks:
         statement.state = "query"
+    elif statement.state == "query":
+        # "Evaluation for embolism is positive", "treatment is advised for the acute embolus"
+        if "conditional" not in marks and ("confirmed" in marks or ("the" in marks and "acute" in marks)):
+            statement.state = ""
     elif statement.state == "historical":
         if "known" in marks or "grown" in marks:
             statement.state = ""

@@ -100,7 +100,14 @@ def _sort(place: Place, anatomy: _Anatomy) -> None:
         else:
             _add_vein(place, where.sites)
             where.in_vein = where.in_vein or role not in ("elsewhere", "superficial_vein")
-        inner_places = [inner for inner in place.within if inner.term.role in _VEINS or inner.term.role == "region"]
+        inner_places = [
+            inner
+            for inner in place.within
+            if inner.term.role in _VEINS
+            or inner.term.role == "region"
+            or _pulmonary(inner.term)
+            and role == "elsewhere"
+        ]
     elif role == "region" or role == "vein":
         where.side = merge_sides(where.side, place.side)
         if role == "vein":
@@ -108,7 +115,9 @@ def _sort(place: Place, anatomy: _Anatomy) -> None:
         elif not where.region or term.code == "proximal" or (where.region == "lower" and term.code == "distal"):
             where.region = term.code
         inner_places = place.within
-    elif place.within and role != "lung" and (outside := _leads_out(place)):  # "a segment of the femoral vein"
+    elif (
+        place.within and role != "lung" and not _pulmonary(term) and (outside := _leads_out(place))
+    ):  # "a segment of the femoral vein"
         inner_places = [outside, *(other for other in place.within[1:] if other is not outside)]
     else:
         anatomy.lung.append(place)
@@ -116,6 +125,10 @@ def _sort(place: Place, anatomy: _Anatomy) -> None:
     for inner in inner_places:
         inner.side = inner.side or place.side
         _sort(inner, anatomy)
+
+
+def _pulmonary(term: Term) -> bool:
+    return term.role == "pulmonary_artery" and "pulm" in term.phrase
 
 
 def _leads_out(place: Place) -> Place | None:
@@ -144,11 +157,13 @@ def _lung_words(places: list[Place]) -> str:
     found = ""
     for place in _with_inner(places):
         term = place.term
-        if term.role == "pulmonary_artery" and "pulm" in term.phrase:
+        if _pulmonary(term):
             return "pulmonary"
         if term.role == "lobe" or term.role == "lung":
             found = "lobe"
-        elif found != "lobe" and (term.role == "pulmonary_artery" or place.level in LEVELS):
+        elif found != "lobe" and (
+            term.role == "pulmonary_artery" or place.level in LEVELS or (term.role == "artery" and artery_level(place))
+        ):
             found = "level"
         elif not found and term.code != "inner":
             found = "artery"

@@ -19,7 +19,7 @@ def read_statements(terms: list[Term]) -> list[Statement]:
         if kind == "head" or (kind == "two_way" and not governs(terms, index, follows_clot)):
             if earlier and start < index:
                 run = terms[start:index]
-                if term.code == "finding" and earlier.head.role == "clot":
+                if (term.code == "finding" or term.code == "flow") and earlier.head.role == "clot":
                     if _ENDS_A_PHRASE.isdisjoint([each.role for each in run]):
                         continue  # a noun within the clot's own phrase: "thrombus of a subacute process in ..."
                 if at := cut(run, term, earlier):

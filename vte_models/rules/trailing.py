@@ -24,6 +24,10 @@ def rewrite_earlier(statements: list[Statement], index: int) -> None:
     trailing = statements[index]
     marks = trailing.marks
     own_subject = "subject" in marks or ("the" in marks and "copula" in marks)
+    earlier = statements[index - 1]
+    if trailing.joint in ("and", "or") and "the" not in marks and not earlier.places and "verb" not in earlier.marks:
+        own_subject = False  # "embolism and aortic dissection are excluded"
+        trailing.places.clear()
     if trailing.joint and own_subject and trailing.joint != "which" and "anaphor" not in marks:
         return
     state = "resolved" if trailing.head.phrase.startswith("no longer") else _STATES[trailing.head.role]
@@ -39,7 +43,11 @@ def rewrite_earlier(statements: list[Statement], index: int) -> None:
             return
         if not _is_reached(statement, trailing, state, in_list):
             return
-        statement.state, statement.cue = state, trailing.head
+        if state == "resolved" and ("known" in marks or "most" in statement.marks):
+            statement.marks.add("known")  # "... have resolved, those on the right persist"
+            statement.places[:] = [term for term in statement.places if not term.side]
+        else:
+            statement.state, statement.cue = state, trailing.head
         statement.marks.add("answered")
         if trailing.joint != "which":
             statement.places += trailing.places
@@ -75,14 +83,15 @@ def share_absence(earlier: Statement, statement: Statement) -> None:
             statement.head = _FAILED[statement.head.code]
 
 
-def apply_exception(earlier: Statement, statement: Statement) -> None:
-    """ "All compress except the soleal veins", with no reason given, says that those do not."""
-    earlier.marks.add("further")
+def apply_exception(before: list[Statement], statement: Statement) -> None:
+    """ "All compress except the soleal veins" says that those do not; so does "..., positive on the left"."""
+    for earlier in before:
+        earlier.marks.add("further")
     if statement.head.role == "nothing" and statement.places:
         if earlier.head.code == "compressible" and not earlier.state:
             statement.head = _FAILED["compressible"]
         elif earlier.head.role == "clot" and earlier.state == "absent":
-            statement.head = earlier.head
+            statement.head, statement.state = earlier.head, ""
 
 
 def answer_field(label: Statement, following: Statement | None) -> None:

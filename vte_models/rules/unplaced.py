@@ -66,7 +66,7 @@ def _kind_of_embolus(mention: Mention, located: list[FindingKind], exam: Exam) -
         in_chest = exam.covers_chest() or (not mention.affirms and not exam.covers_other_arteries())
         if in_chest and not exam.says(*_SYSTEMIC_EMBOLI):
             return "pe"
-    return "not_vte" if mention.affirms else "unplaced"
+    return "not_vte" if mention.affirms and (located or exam.covers_other_arteries()) else "unplaced"
 
 
 def _kind_of_thrombus(mention: Mention, venous: bool, located: list[FindingKind], exam: Exam) -> FindingKind:

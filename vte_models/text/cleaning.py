@@ -15,7 +15,7 @@ _LONGEST_STUB = 200
 
 _STUB = re.compile(
     r"\b(?:see|refer to|view|in)\W+(?:\w+\W+){0,2}(?:scanned|attached|attachment|pdf|media|pacs|paper|separate)\b"
-    r"|\bscanned\W+(?:\w+\W+)?(?:report|document|result|image|in|into|copy)"
+    r"|\bscanned\W+(?:\w+\W+)?(?:report|document|result|copy|chart|record)"
     r"|\b(?:report|results?|dictation)\W+(?:\w+\W+){0,3}(?:scanned|pending|to follow|unavailable|not available)"
     r"|\bno (?:report|text|result)s? (?:is )?(?:available|on file)",
     re.IGNORECASE,

@@ -30,7 +30,9 @@ _BARE_STEMS = """finding result report observation description impression conclu
     interpretation history indication clinical reason anamnesis technique method protocol comparison recommendation
     addend amend corrected revised original assessment"""
 # "Incidental findings:" is one item in a list, and opens no section.
-_ASIDES = frozenset("incidental other additional unexpected ancillary secondary associated nonvascular follow".split())
+_ASIDES = frozenset(
+    "incidental other additional unexpected ancillary secondary associated nonvascular follow compared since".split()
+)
 _LONGEST_SUBHEADING = 8
 
 

@@ -101,6 +101,8 @@ def _divide(page: Page, found: list[Found]) -> list[Stretch]:
     side, above = "", False
     for start, end, heading in found:
         opens, section = heading.opens, last.section
+        if start < last_findings and heading.name in ("diagnosis", "dx"):  # the referrer's, not the radiologist's
+            opens = "history"
         if opens is None:
             if section in PREAMBLE and start < last_findings and not _starts_paragraph(page, start):
                 continue  # a field of the history, such as "Leg: left"
@@ -149,13 +151,14 @@ def _reach(page: Page, stretch: Stretch) -> int:
             line_end = text.find("\n", line_end + 1, end)
         end = line_end if line_end >= 0 else end
     # The first sentence is the preamble's own, unless the heading only names the exam.
-    position = first if stretch.section == "exam" else page.sentence_end(first, end)
+    position = after_first = first if stretch.section == "exam" else page.sentence_end(first, end)
     while observed := _OBSERVES.search(text, position, end):
         start = page.sentence_start(observed.start(), position)
         position = page.sentence_end(observed.end(), end)
         if not _LOOKS_BACK.search(text, start, position):
             return start
-    return end
+    # A report is never all preamble.
+    return after_first if end == len(text) and stretch.opened < 3 else end
 
 
 def _nothing_reported(page: Page, stretches: list[Stretch], position: int) -> bool:
