@@ -118,7 +118,6 @@ def test_backfill_of_dates_and_a_cohort(airflow, connection, load, labels, tmp_p
 def test_train(airflow, connection, settings, tmp_path):
     from jobs.models import model_in_use
     from tests.tiny_model import build_tiny_encoder
-
     from vte_models.fictional import generate
 
     labelled = tmp_path / "labelled.jsonl"
