@@ -1,6 +1,6 @@
 """Decides which of two neighbouring statements the words between them belong to."""
 
-from vte_models.rules.phrases import Statement
+from vte_models.rules.statement import Statement
 from vte_models.rules.vocabulary import Term
 
 _JOINTS = frozenset({"comma", "and", "or"})

@@ -10,12 +10,13 @@ from msgspec import Struct
 
 from vte_models.labels import ExamType
 from vte_models.rules.context import relate
-from vte_models.rules.exam import Exam, ExamNames
+from vte_models.rules.exam import Exam
+from vte_models.rules.exam_types import ExamTypes
 from vte_models.rules.matcher import Matcher
 from vte_models.rules.mentions import Mention
 from vte_models.rules.nets import build_nets
+from vte_models.rules.parser import read_statements
 from vte_models.rules.reader import ReportReader
-from vte_models.rules.statements import read_statements
 from vte_models.rules.tables import has_boxes, is_legend, row_in_words, ticked_only
 from vte_models.rules.vocabulary import Vocabulary, site_files
 from vte_models.text import Document, Headings, Sentence
@@ -55,7 +56,7 @@ class RuleEngine:
         words = Vocabulary(self._site_folder)
         self.headings = Headings(self._site_folder)
         self.matcher = Matcher(words)
-        self._exam_names = ExamNames(words)
+        self._exam_types = ExamTypes(words)
         self._narrow_net, self._wide_net = build_nets(words, self.matcher.respellings)
 
     @cached_property
@@ -73,7 +74,7 @@ class RuleEngine:
     def analyse_each(self, documents: Sequence[Document], exam_names: Sequence[str | None]) -> list[Analysis]:
         """Takes each step over all the reports before the next, which keeps that step's tables in the CPU's cache."""
         matcher, narrow, wide = self.matcher, self._narrow_net, self._wide_net
-        exams = list(map(self._exam_names.identify, documents, exam_names))
+        exams = list(map(self._exam_types.identify, documents, exam_names))
         readers = [ReportReader(document, exam, matcher) for document, exam in zip(documents, exams, strict=True)]
         caught = [reader.document.sentences(narrow if reader.exam.type == "other" else wide) for reader in readers]
         passages = [

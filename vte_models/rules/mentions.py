@@ -5,9 +5,10 @@ from typing import Literal
 from msgspec import Struct
 
 from vte_models.labels import Assertion, FindingKind
+from vte_models.rules.abbreviations import AMBIGUOUS, means_clot
 from vte_models.rules.exam import Exam
 from vte_models.rules.sites import NOWHERE, Where
-from vte_models.rules.phrases import Statement
+from vte_models.rules.statement import Statement
 from vte_models.text import Sentence
 
 # "firm" settles a status; "weak" does so only where nothing speaks against it; "detail" never does.
@@ -24,7 +25,6 @@ _ASSERTIONS: dict[str, Assertion] = {
 }
 _NAMED_KINDS: dict[str, FindingKind] = {"pe": "pe", "chronic_pe": "pe", "dvt": "dvt", "superficial": "superficial"}
 EXAM_KINDS: dict[str, FindingKind] = {"ctpa": "pe", "vq": "pe", "venous_ultrasound": "dvt"}
-_AMBIGUOUS = frozenset({"pe", "pes", "svt", "tep", "lae", "dvt"})
 _VTE: tuple[FindingKind, ...] = ("pe", "dvt")
 
 
@@ -79,7 +79,7 @@ def mentions_of(sentence: Sentence, statement: Statement, where: Where, exam: Ex
 def _clot_kinds(statement: Statement, where: Where, exam: Exam) -> list[FindingKind]:
     head, sites = statement.head, where.sites
     if named := _NAMED_KINDS.get(head.code):
-        if head.phrase in _AMBIGUOUS and not _abbreviation_holds(statement, where, exam):
+        if head.phrase in AMBIGUOUS and not means_clot(statement, where, exam):
             return []
         if named == "dvt" and "dvt" not in sites and ("other_vein" in sites or exam.says("sagittal sinus")):
             return ["other_vein"]
@@ -88,42 +88,17 @@ def _clot_kinds(statement: Statement, where: Where, exam: Exam) -> list[FindingK
         if named == "superficial" and "dvt" in sites:  # "superficial thrombophlebitis extending into the femoral vein"
             return ["superficial", "dvt"]
         return [named]
-    if head.phrase.startswith("embolic") and exam.says("embolization", "embolisation", "onyx", "coil"):
+    if (
+        head.phrase.startswith("embolic")
+        and exam.type != "ctpa"
+        and exam.says("embolization", "embolisation", "onyx", "coil")
+    ):
         return ["not_vte"]  # what the radiologist put there
     if head.code == "vte" and not sites:
         return [EXAM_KINDS[exam.type]] if exam.type in EXAM_KINDS else ["unplaced"]
     if head.code == "venous_thrombosis":
         return [kind for kind in sites if kind not in ("pe", "not_vte")] or ["unplaced"]
     return list(sites) or ["unplaced"]
-
-
-def _abbreviation_holds(statement: Statement, where: Where, exam: Exam) -> bool:
-    """PE is also a pleural effusion or a physical exam, SVT an arrhythmia, and DVT a kind of dental scan."""
-    word = statement.head.phrase
-    if word == "dvt":
-        return exam.type != "other" or not exam.says("volume tomogra", " dental", "mandib", "maxill")
-    if word == "svt":
-        return exam.type == "venous_ultrasound"
-    if word in ("tep", "lae"):
-        return exam.type == "ctpa"
-    if (
-        exam.type != "other"
-        or "pe" in where.sites
-        and (where.in_artery or where.sites["pe"][0].vessel)
-        or exam.says("embol")
-    ):
-        return True
-    if exam.says("(pe)"):  # spelt out as something else
-        return False
-    if (
-        statement.state
-        or "acute" in statement.marks
-        or exam.says("thromb", "clot", "filling defect", "dvt", "anticoag")
-    ):
-        return True
-    if exam.says("pleural", "effusion", "cp angle", "costophrenic", "pericard", "pectus"):
-        return exam.says("pulmonary arter", "incidental")
-    return statement.marks.isdisjoint(("unknown", "the")) or exam.says("ct ", "cta", "chest", "lung", "incidental")
 
 
 def _assessed_kinds(where: Where, exam: Exam) -> list[FindingKind]:

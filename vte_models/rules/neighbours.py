@@ -1,14 +1,10 @@
-"""What a statement takes from the others in its sentence: places that it shares, and what it turns out to be."""
-
-from itertools import pairwise
+"""The places that a statement shares with its neighbours in the sentence, or takes from its sub-heading."""
 
 from vte_models.rules.exam import Exam
-from vte_models.rules.mentions import Mention
-from vte_models.rules.phrases import Statement
 from vte_models.rules.places import merge_sides
 from vte_models.rules.sites import NOWHERE, Where, locate
+from vte_models.rules.statement import Statement
 
-_AGES = frozenset({"acute", "subacute", "chronic"})
 _REACH = 4
 
 
@@ -35,14 +31,8 @@ def _lenders(statements: list[Statement], index: int) -> list[Statement]:
     lenders, names_clot = [], statements[index].head.role == "clot"
     for at in range(index, max(index - _REACH, 0), -1):
         statement = statements[at]
-        if (
-            statement.joint == "break"
-            and statement.head.role == "clot"
-            and statement.head.phrase != "thrombosed"
-            and not (statement.cue and statement.cue.words[0] == "free")
-        ):
-            if statement.marks.isdisjoint(("shows", "there", "anaphor")):
-                break
+        if statement.joint == "break" and _has_own_subject(statement):
+            break
         earlier = statements[at - 1]
         # "The vein is patent but contains thrombus" shares a subject; a clear vessel is otherwise no place for clot.
         contains = statement.joint in ("with", "which", "link") or not statement.marks.isdisjoint(("shows", "there"))
@@ -63,6 +53,17 @@ def _lenders(statements: list[Statement], index: int) -> list[Statement]:
     return lenders
 
 
+def _has_own_subject(statement: Statement) -> bool:
+    """ "; thrombus" does, and "but contains thrombus", "but thrombosed" and "but free of clot" do not."""
+    if (
+        statement.head.role != "clot"
+        or statement.head.phrase == "thrombosed"
+        or statement.cued_by("free of", "free from")
+    ):
+        return False
+    return statement.marks.isdisjoint(("shows", "there", "anaphor"))
+
+
 def under_heading(where: Where, heading: Where) -> Where:
     """Fills in what a statement leaves unsaid from its sub-heading: "Left leg:", "Pulmonary arteries:"."""
     side = where.side or heading.side
@@ -78,54 +79,3 @@ def under_heading(where: Where, heading: Where) -> Where:
         where.in_artery or heading.in_artery,
         where.several,
     )
-
-
-def explain_all(statements: list[Statement], mentions: list[Mention]) -> None:
-    own: dict[int, list[Mention]] = {}
-    for mention in mentions:
-        if mention.affirms:
-            own.setdefault(id(mention.statement), []).append(mention)
-    for earlier, later in pairwise(statements) if own else ():
-        if earlier.head.code == "tumour" and later.head.code == "defect" and later.joint == "link":
-            for mention in own.get(id(later), ()):  # "sarcoma presenting as a filling defect"
-                mention.kind, mention.rule = "not_vte", "not_thrombotic_tumour"
-        explains = (
-            later.joint in ("link", "which", "versus", "") or later.head.code == "foreign_body" and later.joint == "of"
-        ) and later.state not in ("absent", "query")
-        if explains and later.head.role in ("clot", "other", "mimic"):
-            for mention in own.get(id(earlier), ()):
-                explain(mention, later, next(iter(own.get(id(later), ())), None))
-
-
-def explain(mention: Mention, by: Statement, named: Mention | None) -> None:
-    """Applies "... consistent with embolus", "... due to artefact" or "... representing tumour" to a mention."""
-    head, statement = by.head, mention.statement
-    if not mention.affirms:
-        return
-    unnamed = statement.head.role == "sign" or statement.head.code == "defect"
-    if head.role == "clot":
-        if unnamed:
-            mention.weight = "firm"
-            statement.marks |= by.marks & _AGES
-            if by.state == "possible" or by.state == "not_excluded":
-                mention.assertion = "possible"
-            if mention.kind == "unplaced" and named:
-                mention.kind = named.kind
-    elif by.joint == "versus":
-        return
-    elif head.code == "artifact":
-        if unnamed or by.joint in ("link", "which") or "the" in by.marks:
-            # "May be artefact" leaves a hedged clot; "is probably artefact" leaves none.
-            doubted = (
-                by.state == "possible"
-                and by.cue is not None
-                and by.cue is not statement.cue
-                and by.cue.code != "probable"
-            )
-            mention.assertion, mention.rule = "possible" if doubted else "absent", "artefact"
-    elif (
-        (head.role == "mimic" and by.joint == "link")
-        or (head.code == "foreign_body" and statement.head.code in ("pe", "embolus"))
-        or (unnamed and head.code not in ("finding", "dilated"))
-    ):
-        mention.kind, mention.rule = "not_vte", f"not_thrombotic_{head.code}"

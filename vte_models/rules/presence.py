@@ -1,6 +1,6 @@
 """Settles each statement's presence: a cue's state is carried left to right until something ends it."""
 
-from vte_models.rules.phrases import Statement
+from vte_models.rules.statement import Statement
 from vte_models.rules.trailing import answer_field, apply_exception, rewrite_earlier, share_absence
 
 _DESCRIBES = frozenset("a small large new multiple single chronic subacute known already".split())
@@ -77,6 +77,8 @@ def _stands_alone(statements: list[Statement], index: int) -> bool:
     marks, role = statement.marks, statement.head.role
     if "copula" in marks or role == "clear" or role == "limit":
         return True
+    if earlier.state == "historical" and statement.joint == "and" and earlier.head.role == "other" and "the" in marks:
+        return False
     if statement.joint == "with":
         return earlier.state != "query" or role != "clot" or bool(statement.places)
     if not statement.joint and earlier.head.role in ("clot", "sign"):

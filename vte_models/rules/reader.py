@@ -3,12 +3,13 @@
 import re
 
 from vte_models.rules.exam import Exam
+from vte_models.rules.explanations import explain, explain_all
 from vte_models.rules.matcher import Matcher
 from vte_models.rules.mentions import Mention, mentions_of
-from vte_models.rules.neighbours import explain, explain_all, place, under_heading
-from vte_models.rules.phrases import Statement
+from vte_models.rules.neighbours import place, under_heading
+from vte_models.rules.parser import read_statements
 from vte_models.rules.sites import NOWHERE, locate
-from vte_models.rules.statements import read_statements
+from vte_models.rules.statement import Statement
 from vte_models.rules.tables import has_boxes, ticked_only
 from vte_models.rules.vocabulary import Term
 from vte_models.text import Document, Sentence
@@ -16,8 +17,8 @@ from vte_models.text import Document, Sentence
 _GOES_ON = re.compile(
     r"[\s,*-]*(?:(?:this|these|it|they|(?:the )?(?:appearances?|findings?|features|picture|aspect|morphology))\b"
     r"(?! (?:study|exam|report|result|w(?:as|ere) (?:disc|comm|call|tele)))"
-    r"|(?:\w+ ){0,3}(?:locations?|level|laterality|side|site|chronicity|acuity|age|extent|distribution|vessels?|veins?|appearance|involved)"
-    r"\s*:)"
+    r"|(?:\w+ ){0,3}(?:locations?|level|laterality|side|site|chronicity|acuity|age|extent|distribution|vessels?"
+    r"|veins?|appearance|involved)\s*:)"
 )
 _CARRIED_BACK = frozenset("acute subacute chronic acute_on_chronic known already new grown device".split())
 _LONGEST_RUN_ON = 5

@@ -1,6 +1,6 @@
 """Words that rewrite what came before them: "is not seen", "has resolved", a field's value, "except"."""
 
-from vte_models.rules.phrases import Statement
+from vte_models.rules.statement import Statement
 from vte_models.rules.vocabulary import make_term
 
 _STATES = {

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vte_models.rules.engine import Analysis
-from vte_models.rules.phrases import Statement
+from vte_models.rules.parser import read_statements
 from vte_models.rules.places import most_proximal
-from vte_models.rules.statements import read_statements
+from vte_models.rules.statement import Statement
 from vte_models.text import Net
 
 _FACTS = {

@@ -24,7 +24,8 @@ _SIDE = re.compile(
 # Common words that are headings only when they are the whole label.
 _WHOLE_LABEL_ONLY = frozenset(
     """exam examination study procedure order title contrast dose question problem issue key body answer overall
-    evaluation assessment description clinical cc imp original plan context background purpose correction criteria previous prior""".split()
+    evaluation assessment description clinical cc imp original plan context background purpose correction criteria
+    previous prior""".split()
 )
 _BARE_STEMS = """finding result report observation description impression conclusion summary opinion comment
     interpretation history indication clinical reason anamnesis technique method protocol comparison recommendation
@@ -55,8 +56,9 @@ class Headings:
             self._read(site_folder / HEADINGS_FILE)
         words = {word for phrase in self._opens for word in phrase.split()}
         self._respelt = {slip: word for word in sorted(words) if len(word) > 6 for slip in slips(word) - words}
-        self._misspelt = frozenset(self._respelt)
         self._last_words = {phrase.split()[-1] for phrase in self._opens}
+        first_words = {phrase for phrase in self._opens if " " not in phrase}
+        self._telling = frozenset({*self._last_words, *first_words, *self._respelt, *_SIDE_WORDS})
         key_slips = [slip for word in ("impression", "findings") for slip in slips(word)]
         words_to_try = [*_BARE_STEMS.split(), *key_slips, *(set(self._opens) - shipped)]
         sides = [f"\n{indent}{side}" for indent in ("", " ", "  ", "    ", "**") for side in ("right", "left")]
@@ -78,7 +80,9 @@ class Headings:
         words = label.removesuffix("(s)").encode().translate(_LETTERS).decode().split()
         if not words:
             return None
-        if not self._misspelt.isdisjoint(words):
+        if self._telling.isdisjoint(words):  # most labels name an organ
+            return Heading(None, " ".join(words), False) if len(words) <= _LONGEST_SUBHEADING else None
+        if not self._respelt.keys().isdisjoint(words):
             words = [self._respelt.get(word, word) for word in words]
         name = " ".join(words)
         if name in self._opens:

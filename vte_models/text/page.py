@@ -11,7 +11,8 @@ _SPACED = bytes(byte if byte in _ALPHANUMERIC else 32 for byte in range(256))
 _STOPS = bytes(46 if byte in b".!?\n\f\v" else 32 for byte in range(256))
 
 _ABBREVIATIONS = frozenset(
-    b"dr vs approx e g i v vv a aa fig rt lt prox dist ant sup inf ext int resp incl cf st art pulm saph compr fem tib".split()
+    b"""dr vs approx e g i v vv a aa fig rt lt prox dist ant sup inf ext int resp incl cf st art
+    pulm saph compr fem tib""".split()
 )
 _ANSWER = re.compile(r"\s*(?:a: *)?(?:yes|no|none|present|absent|negative|positive) *(?:[.,;\n(-]|$)")
 
@@ -52,10 +53,10 @@ class Page:
         text = self.lower
         mark = text[position]
         if mark == ".":
-            before = self.spaced[position - 6 if position > 6 else 0 : position + 1].rpartition(b" ")[2]
-            if before in _ABBREVIATIONS:
+            word = self.spaced[position - 6 if position > 6 else 0 : position + 1].rpartition(b" ")[2]
+            if word in _ABBREVIATIONS:
                 return text.startswith("\n\n", position + 1)
-            return before.isalpha() or not text[position + 1 : position + 2].isdigit()
+            return word.isalpha() or not text[position + 1 : position + 2].isdigit()
         if mark == "\n":
             before = text[position - 1]
             return before == "\n" or (before == "." and self.ends_sentence(position - 1)) or not self.is_wrap(position)

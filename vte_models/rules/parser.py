@@ -1,8 +1,10 @@
 """Cuts a sentence's terms into statements, one for each head: a clot, a word such as "patent", another finding."""
 
+from vte_models.rules.after_head import read_after
+from vte_models.rules.before_head import read_before
 from vte_models.rules.clauses import cut, governs
-from vte_models.rules.phrases import NOTHING, Statement, read_after, read_before
 from vte_models.rules.presence import settle
+from vte_models.rules.statement import NOTHING, Statement
 from vte_models.rules.vocabulary import Term
 
 _ENDS_A_PHRASE = frozenset(
