@@ -18,8 +18,13 @@ def covers(denial: Mention, clot: Mention) -> bool:
     if rule == "artefact":
         return section == "addendum" or (section == "impression" and "further" not in marks)
     old = not clot.statement.marks.isdisjoint(_OLD) or clot.statement.head.code in _OLD_BY_NATURE
-    if clot.weight == "weak" and clot.rule in ("named_clot", "mismatch") and not old:
-        return role in ("clot", "clear") and marks.isdisjoint(("new", "further")) and not _other_side(denial, clot)
+    described = old or "acute" in clot.statement.marks
+    if clot.weight == "weak" and clot.rule in ("named_clot", "mismatch") and not described:
+        return (
+            role in ("clot", "clear")
+            and marks.isdisjoint(("new", "further", "chronic"))
+            and not _other_side(denial, clot)
+        )
     if clot.rule == "no_flow" and role == "clear":  # slow flow may not show, in a vein that compresses
         return denial.sentence is clot.sentence or clot.where.sites == denial.where.sites
     whole_exam = denial.statement.head.code == "normal_study" and denial.statement.head.words[0] != "no"

@@ -31,6 +31,8 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
             if kind == "mark":
                 if term.code == "known" or term.code == "smaller":  # before the head, "smaller" only gives a size
                     marks.add("known")
+                elif role == "age" and _describes_something_else(run, index):
+                    continue
                 elif not passed_over and (term.code != "calibre" or not statement.drop_measured()):
                     marks.add(term.code)
             elif not passed_over:
@@ -65,6 +67,12 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
         else:
             _read_trailing_cue(statement, term, run[index + 1] if index + 1 < len(run) else None)
     return []
+
+
+def _describes_something_else(run: list[Term], index: int) -> bool:
+    """ "Embolism with chronic obstructive disease" gives the age of a thing that the dictionary lacks."""
+    follows = index > 0 and run[index - 1].role in ("with", "and", "comma", "a")
+    return follows and index + 1 < len(run) and run[index + 1].role == "unknown"
 
 
 def _landmark(run: list[Term], index: int) -> str:
