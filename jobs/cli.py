@@ -21,6 +21,7 @@ COMMANDS = {
     "load": ("load:load", "The warehouse job"),
     "label": ("label:label", "Files and evidence"),
     "evaluate": ("evaluate:evaluate", "Files and evidence"),
+    "explain": ("explain:explain", "Files and evidence"),
     "train": ("train:train", "Models"),
     "model": ("model:app", "Models"),
     "check": ("check:check", "Setting up"),

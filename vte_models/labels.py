@@ -13,7 +13,9 @@ DvtLevel = Literal["proximal", "distal", "unspecified"]
 DvtClass = Literal["none", "upper", "lower", "both", "unspecified"]
 ExamType = Literal["ctpa", "venous_ultrasound", "vq", "other"]
 DecidedBy = Literal["rules", "model", "reviewer"]
-ReviewReason = Literal["hedged", "indeterminate", "contradiction", "unplaced_clot", "model_disagrees", "model_overruled"]
+ReviewReason = Literal[
+    "hedged", "indeterminate", "contradiction", "unplaced_clot", "model_disagrees", "model_overruled"
+]
 RejectReason = Literal["empty_text", "too_long", "nul_byte", "unreadable", "scanned_stub", "labeller_error"]
 
 Section = Literal["exam", "history", "technique", "comparison", "findings", "impression", "recommendation", "addendum"]

@@ -35,6 +35,11 @@ def published_report(settings: Settings, report_id: str) -> dict[str, Any] | Non
     return next((report for _, report in _with_text(open_source(settings), families)), None)
 
 
+def published_label(settings: Settings, report_id: str) -> dict[str, Any] | None:
+    rows = _query(settings, "ledger/published_label", report_id=report_id)
+    return dict(rows[0]._mapping) if rows else None
+
+
 def _query(settings: Settings, name: str, **values: Any) -> Sequence[Row[Any]]:
     with open_warehouse(warehouse_url(settings)) as connection:
         return execute(connection, name, **values).all() if schema_version(connection)[0] else []
