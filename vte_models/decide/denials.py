@@ -38,6 +38,20 @@ def covers(denial: Mention, clot: Mention) -> bool:
     return _covers_side(denial, clot) and _covers_vessel(denial, clot)
 
 
+def gist(denial: Mention) -> tuple[object, ...]:
+    """What `covers` weighs in a denial."""
+    statement, section = denial.statement, denial.sentence.section
+    if statement.head.role == "clear" and section != "addendum":
+        return section, statement.head.code == "normal_study"
+    marks = frozenset(statement.marks & (_NARROWING | {"acute", "known"}))
+    named = frozenset(_named(denial)) if section == "addendum" else bool(_named(denial))
+    return section, denial.rule, marks, frozenset(_sides(denial)), named, denial.where.region
+
+
+def _named(denial: Mention) -> set[str]:
+    return {site.vessel or site.level for site in denial.where.sites.get(denial.kind, ())} - {"", "deep"}
+
+
 def _sides(mention: Mention) -> set[str]:
     return {mention.where.side, *(site.side for site in mention.where.sites.get(mention.kind, ()))} - {""}
 
@@ -57,8 +71,7 @@ def _covers_side(denial: Mention, clot: Mention) -> bool:
 def _covers_vessel(denial: Mention, clot: Mention) -> bool:
     if denial.where.region in ("proximal", "distal"):
         return False
-    sites = denial.where.sites.get(denial.kind, ())
-    named = {site.vessel or site.level for site in sites} - {"", "deep"}
+    named = _named(denial)
     if denial.sentence.section != "addendum" or not named:
         return not named
     if denial.kind == "pe":  # an addendum that clears some lobe or segment does so because the report named it

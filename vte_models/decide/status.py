@@ -2,13 +2,14 @@
 
 from msgspec import Struct
 
-from vte_models.decide.denials import covers
+from vte_models.decide.denials import covers, gist
 from vte_models.labels import Status
 from vte_models.rules import Mention
 
 Authority = tuple[int, int, int]  # the tier, then which addendum
 
 FINDINGS, IMPRESSION, ADDENDUM = 0, 1, 2
+_MANY = 60
 _NO_AUTHORITY: Authority = (-1, 0, 0)
 
 
@@ -58,14 +59,15 @@ def authority(mention: Mention) -> Authority:
 def _retract(clots: list[Mention], denials: list[Mention]) -> bool:
     """Returns whether the report contradicts itself, as opposed to correcting itself."""
     confirmed = max([authority(clot) for clot in clots if clot.weight == "firm"], default=_NO_AUTHORITY)
-    if len(denials) > 8:  # of denials that say the same, the last is enough
-        denials = list({_gist(denial): denial for denial in sorted(denials, key=authority)}.values())
+    if len(denials) > _MANY:  # time must stay linear, and of denials that say the same the last is enough
+        denials = list({gist(denial): denial for denial in sorted(denials, key=authority)}.values())
     contradicted = False
     for clot in clots:
         for denial in denials:
-            if not covers(denial, clot):
+            outranks = _outranks(denial, clot, confirmed)
+            if not (outranks or (denial.rule == "named_clot" and not contradicted)) or not covers(denial, clot):
                 continue
-            if _outranks(denial, clot, confirmed):
+            if outranks:
                 clot.assertion = "retracted"
                 by_impression = authority(denial)[0] == IMPRESSION and denial.assertion == "absent"
                 contradicted = contradicted or (by_impression and clot.weight == "firm")
@@ -73,12 +75,6 @@ def _retract(clots: list[Mention], denials: list[Mention]) -> bool:
             if denial.rule == clot.rule == "named_clot" and denial.assertion == "absent" and clot.weight == "firm":
                 contradicted = contradicted or (confirmed[0] != ADDENDUM and not denial.sentence.heading)
     return contradicted
-
-
-def _gist(denial: Mention) -> tuple[object, ...]:
-    where, statement = denial.where, denial.statement
-    sites = frozenset(where.sites.get(denial.kind, ()))
-    return denial.sentence.section, denial.rule, statement.head.role, frozenset(statement.marks), sites, where.side
 
 
 def _outranks(denial: Mention, clot: Mention, confirmed: Authority) -> bool:

@@ -38,4 +38,6 @@ class Offsets:
 
     def _locate(self, position: int) -> int:
         anchor = bisect_right(self._cleaned, position) - 1
-        return self._source[anchor] + position - self._cleaned[anchor]
+        guess = self._source[anchor] + position - self._cleaned[anchor]
+        # Cleaning may lengthen the text too (a ligature, a table's bars), and order must be kept.
+        return min(guess, self._source[anchor + 1]) if anchor + 1 < len(self._source) else guess
