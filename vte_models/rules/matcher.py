@@ -3,8 +3,8 @@
 import re
 import string
 from functools import lru_cache
-from typing import Any
 
+from vte_models.rules.trie import build_trie
 from vte_models.rules.vocabulary import Term, Vocabulary, make_term
 from vte_models.wordlists import slips
 
@@ -67,37 +67,10 @@ def _tells(term: Term) -> bool:
     return term.kind == "two_way" or term.role in ("yes", "extend") or (term.kind == "head" and term.role != "other")
 
 
-def _overlaps(terms: dict[tuple[str, ...], Term]) -> dict[tuple[str, ...], Term]:
-    """Longer entries that stop a phrase from taking a clot's first word.
-
-    "Absence of filling" is a sign, but "absence of filling defects" must match only as far as "absence of".
-    """
-    rests: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
-    for words, term in terms.items():
-        if term.code == "defect" or term.code == "mismatch":
-            for length in range(1, len(words)):
-                rests.setdefault(words[:length], set()).add(words[length:])
-    found = {}
-    for words, term in terms.items():
-        for start in range(1, len(words)) if term.role != "clot" else ():
-            if words[start:] not in rests:
-                continue
-            if shorter := next((terms[words[:end]] for end in range(start, 0, -1) if words[:end] in terms), None):
-                found.update({words + rest: shorter for rest in rests[words[start:]]})
-    return found
-
-
 class Matcher:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._terms = vocabulary.terms
-        # Each node is [term or None, children or None]; lists index faster than any class.
-        self._trie: dict[str, list[Any]] = {}
-        for words, term in (_overlaps(vocabulary.terms) | vocabulary.terms).items():
-            node: list[Any] = [None, self._trie]
-            for word in words:
-                node[1] = node[1] if node[1] is not None else {}
-                node = node[1].setdefault(word, [None, None])
-            node[0] = term
+        self._trie = build_trie(vocabulary.terms)
         known = {word for words in vocabulary.terms for word in words} | _NOT_SLIPS
         self.respellings = {slip: [word] for word in _OFTEN_MISSPELT for slip in slips(word) - known}
         self.respellings |= {f"no{word}": ["no", word] for word in _RUN_INTO_NO}
