@@ -28,7 +28,7 @@ Addenda = Iterable[Sequence[str]]
 Report = tuple[str | None, str | None, Sequence[str]]
 Result = TypeVar("Result")
 
-READ_TOGETHER = 128
+READ_TOGETHER = 256
 CHUNK = 1024  # reports that go through the network together
 WORTH_SPREADING = 4 * CHUNK  # fewer are done before other processes could start
 
