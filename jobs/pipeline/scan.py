@@ -34,6 +34,6 @@ def scan_source(connection: Connection, source: Source) -> int:
             raise
         sending.result()  # a scan that broke off must never pass for a complete one
 
-    execute(connection, "plan/bad_ids")
+    execute(connection, "plan/bad_ids", retracted=RETRACTED)
     execute(connection, "plan/wanted", retracted=RETRACTED)
     return int(cursor.rowcount)

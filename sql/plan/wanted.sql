@@ -1,5 +1,6 @@
 -- What report_state should hold, given the scan. A family is a report (its root) with the addenda read into it.
 -- An addendum whose parent is absent, or whose parents form a loop, is the root of its own family.
+-- An addendum with a bad id cannot be fetched, and might reverse its report, so both are rejected.
 
 CREATE TEMPORARY TABLE addendum AS
 WITH RECURSIVE link AS (
@@ -14,6 +15,7 @@ descent AS (
         link.report_id,
         link.fingerprint,
         link.status,
+        link.problem,
         link.addendum_to AS root_id
     FROM link
     WHERE
@@ -26,6 +28,7 @@ descent AS (
         link.report_id,
         link.fingerprint,
         link.status,
+        link.problem,
         descent.root_id
     FROM descent
     INNER JOIN link ON descent.report_id = link.addendum_to
@@ -34,16 +37,21 @@ descent AS (
 SELECT
     report_id,
     fingerprint,
-    root_id
+    root_id,
+    problem
 FROM descent
 WHERE status IS NULL OR status <> all(:retracted);
 
 CREATE TEMPORARY TABLE family AS
 SELECT
     root_id,
-    string_agg(report_id || fingerprint, '' ORDER BY report_id) AS addenda
+    string_agg(report_id || fingerprint, '' ORDER BY report_id) AS addenda,
+    bool_or(problem IS NOT NULL) AS incomplete
 FROM addendum
 GROUP BY root_id;
+
+DELETE FROM addendum
+WHERE problem IS NOT NULL;
 
 ANALYZE addendum, family;
 
@@ -64,8 +72,13 @@ SELECT
         WHEN scan.problem IS NOT NULL THEN 'rejected'
         WHEN scan.status = any(:retracted) THEN 'withdrawn'
         WHEN addendum.root_id IS NOT NULL THEN 'merged'
+        WHEN family.incomplete THEN 'rejected'
     END AS state,
-    CASE WHEN scan.status = any(:retracted) THEN 'retracted' ELSE scan.problem END AS reason
+    CASE
+        WHEN scan.problem IS NOT NULL THEN scan.problem
+        WHEN scan.status = any(:retracted) THEN 'retracted'
+        WHEN family.incomplete THEN 'rejected_addendum'
+    END AS reason
 FROM scan
 LEFT JOIN addendum ON scan.report_id = addendum.report_id
 LEFT JOIN family ON scan.report_id = family.root_id;

@@ -190,3 +190,28 @@ def test_a_window_narrows_the_run_and_withdraws_nothing_outside_it(site):
     site.run(VTE_WINDOW_DAYS=30)
     assert set(site.labels()) == {"old", "recent", "undated"}
     assert site.run(VTE_WINDOW_START="2020-01-02").planned == 0
+
+
+def test_an_addendum_that_cannot_be_read_leaves_no_label_that_ignores_it(site):
+    for parent in ("twice", "no-id", "chain", "void"):
+        site.add(parent, NO_PE)
+    site.add("a", CORRECTION, addendum_to="twice")
+    site.run()
+    assert site.labels()["twice"] == "positive"
+
+    site.add("a", CORRECTION, addendum_to="twice")  # as a careless join would
+    site.add(None, CORRECTION, addendum_to="no-id")
+    site.add("b", NO_PE, addendum_to="chain")
+    site.add(None, CORRECTION, addendum_to="b")
+    site.add(None, CORRECTION, addendum_to="void", status="D")
+    site.run()
+    assert site.labels() == {"void": "negative"}
+    states = site.states()
+    assert {states[parent] for parent in ("twice", "no-id", "chain")} == {"rejected rejected_addendum"}
+    assert (states["a"], states["b"]) == ("rejected duplicate_report_id", "merged chain")
+    assert site.run().planned == 0
+
+    site.sql("DELETE FROM report WHERE report_id IS NULL OR report_id = 'a'")
+    site.add("a", CORRECTION, addendum_to="twice")
+    site.run()
+    assert site.labels() == {"twice": "positive"} | dict.fromkeys(["no-id", "chain", "void"], "negative")
