@@ -2,6 +2,8 @@
 -- A row is in scope by where it is now or by where it was published, so that moving out of a scope is seen too.
 CREATE TEMPORARY TABLE changed AS
 SELECT
+    coalesce(wanted.report_id, published.report_id) AS report_id,
+    coalesce(published.merged_into, wanted.addendum_to) AS parent_id,
     coalesce(wanted.root_id, published.report_id) AS root_id,
     coalesce(wanted.exam_time, published.exam_time) AS exam_time,
     published.patient_id,
@@ -26,4 +28,11 @@ WHERE
             OR published.scored_by = any(:stale_runs)
     END;
 
-ANALYZE changed (missing, in_scope, root_id);
+ANALYZE changed (missing, in_scope, root_id, parent_id);
+
+-- An addendum brings its parent into scope even as it leaves it, or the parent would keep the addendum's label.
+UPDATE changed SET in_scope = TRUE
+WHERE NOT in_scope AND report_id IN (
+    SELECT addenda.parent_id FROM changed AS addenda
+    WHERE addenda.in_scope AND addenda.parent_id IS NOT NULL
+);

@@ -61,6 +61,7 @@ SELECT
     scan.report_id,
     scan.patient_id,
     scan.exam_time,
+    scan.addendum_to,
     scan.fingerprint AS row_fingerprint,
     addendum.root_id AS merged_into,
     coalesce(addendum.root_id, scan.report_id) AS root_id,

@@ -215,3 +215,17 @@ def test_an_addendum_that_cannot_be_read_leaves_no_label_that_ignores_it(site):
     site.add("a", CORRECTION, addendum_to="twice")
     site.run()
     assert site.labels() == {"twice": "positive"} | dict.fromkeys(["no-id", "chain", "void"], "negative")
+
+
+def test_an_addendum_that_leaves_inside_the_window_takes_its_words_from_a_parent_outside_it(site):
+    for parent in ("deleted", "retracted", "moved", "gone"):
+        site.add(parent, NO_PE, exam_time="2020-01-01")
+        site.add(f"{parent}+", CORRECTION, addendum_to=parent)
+    site.add("other", NO_PE)
+    site.run()
+    site.delete("deleted+", "gone")
+    site.edit("retracted+", status="W")
+    site.edit("moved+", addendum_to="other")
+    site.run("--confirm-withdrawals", VTE_WINDOW_START="2024-01-01")
+    positive, negative = ("other", "gone+"), ("deleted", "retracted", "moved")
+    assert site.labels() == dict.fromkeys(positive, "positive") | dict.fromkeys(negative, "negative")
