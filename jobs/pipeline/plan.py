@@ -66,7 +66,7 @@ def plan_run(
             run.run_id,
             scanned_at=scanned_at,
             source_rows=source_rows,
-            source_confirmed=same_source or not (held or found.missing_elsewhere),
+            source_confirmed=confirmed or same_source or not (held or found.missing_elsewhere),
             held_withdrawals=held,
             planned=sum(batch.planned for batch in batches),
         )

@@ -229,3 +229,15 @@ def test_an_addendum_that_leaves_inside_the_window_takes_its_words_from_a_parent
     site.run("--confirm-withdrawals", VTE_WINDOW_START="2024-01-01")
     positive, negative = ("other", "gone+"), ("deleted", "retracted", "moved")
     assert site.labels() == dict.fromkeys(positive, "positive") | dict.fromkeys(negative, "negative")
+
+
+def test_a_site_with_a_window_confirms_a_new_query_once(site):
+    window = {"VTE_WINDOW_START": "2024-01-02"}
+    site.add_many(8)
+    site.run()
+    site.query.write_text("SELECT * FROM report WHERE report_id NOT IN ('r1', 'r2')")
+    assert site.run(**window).held_withdrawals == 1
+    assert site.run("--confirm-withdrawals", **window).withdrawn == 1
+    site.delete("r3")
+    assert site.run(**window).withdrawn == 1
+    assert "r1" in site.labels()
