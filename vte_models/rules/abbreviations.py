@@ -17,14 +17,14 @@ def means_clot(statement: Statement, where: Where, exam: Exam) -> bool:
     if word == "svt":
         return exam.type == "venous_ultrasound"
     if word in ("tep", "lae"):
-        return exam.type == "ctpa"
+        return exam.type == "ctpa" or where.in_artery
     return exam.type != "other" or _is_embolism(statement, where, exam)
 
 
 def _is_embolism(statement: Statement, where: Where, exam: Exam) -> bool:
     if where.in_artery or any(site.vessel for site in where.sites.get("pe", ())) or exam.says("embol"):
         return True
-    if exam.says("(pe)"):  # spelt out as something else
+    if exam.says("(pe)", ". pe, ", "; pe, "):  # spelt out as something else
         return False
     if (
         statement.state

@@ -12,7 +12,7 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
     if statement.head.role == "clot":
         if run[0].role == "label" or run[0].role == "test":
             marks.add("name")
-        if places and places[-1].role == "comma":
+        if places and places[-1].role == "comma" and "in" not in marks:
             _drop_earlier_clause(places, run)
     if places:
         places.append(NOTHING)
@@ -55,7 +55,7 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
             return run[index:]
         elif role == "seen" or role == "yes":
             marks.add("answered" if "label" in marks else "seen")
-            if role == "yes":
+            if role == "yes" or term.code == "confirmed":
                 marks.add("confirmed")
         elif role == "landmark":
             passed_over = _landmark(run, index) or passed_over

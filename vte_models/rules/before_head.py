@@ -91,7 +91,8 @@ def read_before(head: Term, run: list[Term]) -> Statement:
 
 def _ends_cue(statement: Statement, previous: Term, joint: Term) -> bool:
     """ "The vein does not, and ...", "no reaction was seen and ...", "without risk factors, presenting with ..." """
-    if previous.role == "not" or (previous.role == "seen" and joint.role in ("and", "comma")):
+    placed_cause = joint.code == "cause" and previous.kind == "place"
+    if placed_cause or previous.role == "not" or (previous.role == "seen" and joint.role in ("and", "comma")):
         return statement.state == "absent"
     return (
         joint.role == "with"
@@ -114,7 +115,7 @@ def _join(statement: Statement, term: Term) -> None:
             statement.places.append(term)
         if role == "or" and statement.joint == "comma":
             statement.joint = role
-    elif role == "for":
+    elif role == "for" or (role == "in" and "unknown" not in marks):
         marks.add(role)
     elif not state and statement.joint != "break" and (role in _JOINTS or (role == "of" and not statement.joint)):
         statement.joint = role
@@ -140,7 +141,11 @@ def _take_cue(statement: Statement, cue: Term) -> None:
         statement.joint = statement.joint or "link"
     elif cue.code == "conditional":
         statement.marks.add(cue.code)
-    if not statement.state or cue.role in _OVERRIDING or (statement.state == "historical" and cue.role != "hedge"):
+    if (
+        not statement.state
+        or cue.role in _OVERRIDING
+        or (statement.state in ("historical", "possible") and cue.role != "hedge")
+    ):
         statement.state, statement.cue = _STATES[cue.role], cue
         if cue.role == "no" or cue.role == "not":
             statement.marks.discard("comma")

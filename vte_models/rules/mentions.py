@@ -59,7 +59,7 @@ def mentions_of(sentence: Sentence, statement: Statement, where: Where, exam: Ex
     elif role == "mimic":
         kinds, rule = ["not_vte"], f"not_thrombotic_{head.code}"
     elif role == "probability":
-        if exam.type != "vq" and not exam.says("perfusion", "scinti", "matched", "embol", " pe") or state:
+        if exam.type != "vq" and not exam.says("perfusion", "scinti", "matched", "embol", " pe", " pte") or state:
             return []
         kinds, rule = ["pe"], f"vq_{head.code}_probability"
         assertion = "present" if head.code == "high" else "absent" if head.code == "low" else "not_assessed"
@@ -81,7 +81,11 @@ def _clot_kinds(statement: Statement, where: Where, exam: Exam) -> list[FindingK
     if named := _NAMED_KINDS.get(head.code):
         if head.phrase in AMBIGUOUS and not means_clot(statement, where, exam):
             return []
-        if named == "dvt" and "dvt" not in sites and ("other_vein" in sites or exam.says("sagittal sinus")):
+        if (
+            named == "dvt"
+            and "dvt" not in sites
+            and ("other_vein" in sites or exam.says("sagittal sinus", "cerebral vein"))
+        ):
             return ["other_vein"]
         if named != "pe" and len(sites) > 1:
             return [kind for kind in sites if kind != "pe"]

@@ -17,7 +17,8 @@ def place(statements: list[Statement], index: int, exam: Exam) -> Where:
     if placed or len(statements) == 1 or (head.code in ("pe", "chronic_pe") and "same" not in statement.marks):
         return where
     for lender in _lenders(statements, index):
-        lent = locate(lender.places + statement.places, head, exam)
+        borrowed = [term for term in lender.places if term.code != "inner"]  # "central" is no level in a defect
+        lent = locate(borrowed + statement.places, head, exam)
         if where.in_vein and lent.sites.keys() == {"not_vte"}:
             continue
         if lent.sites:

@@ -19,6 +19,7 @@ _CLOT_STEMS = (
     " pulmonary arter",
     "ntal arter",
     "segment arter",
+    "ntal branch",
     " lobe arter",
     "obar arter",
 )

@@ -113,6 +113,8 @@ def _rename(earlier: Statement, statement: Statement) -> None:
                 each.state = each.state or "possible"
         statement.marks.add("same")
     elif first.role in ("clot", "sign") and second.role in ("clot", "sign", "mimic"):
+        if first.code == "scar" and not statement.joint:  # "recanalised thrombosis"
+            statement.marks.add("chronic")
         if first.code not in _UNNAMED:
             if statement.state in ("absent", "query") and not earlier.state:
                 return
@@ -162,7 +164,9 @@ def _place_in_time(statement: Statement) -> None:
         if "known" in marks or "grown" in marks:
             statement.state = ""
     elif statement.state:
-        if statement.state == "possible" and "prior_study" in marks and "comparison" not in marks:
+        if statement.state == "possible" and "confirmed" in marks and statement.cued_by("suspected", "suspicion of"):
+            statement.end_cue()
+        elif statement.state == "possible" and "prior_study" in marks and "comparison" not in marks:
             statement.state = "historical"
     elif ("prior" in marks or "after" in marks) and marks.isdisjoint(_NOT_PAST):
         if "same" in marks:  # "webs, in keeping with prior embolism"

@@ -9,7 +9,7 @@ from vte_models.text import Document, Sentence
 
 _OBSERVED = frozenset({"seen", "there", "shows", "verb", "label", "same", "yes", "known"})
 _SAY_NOTHING = frozenset(
-    "unknown for comma a the verb copula titled dated anaphor with break sited subject past".split()
+    "unknown for in comma a the verb copula titled dated anaphor with break sited subject past".split()
 )
 _DESCRIBED = frozenset({"acute", "large", "small", "multiple"})
 _ANY_ARTERY = Site()

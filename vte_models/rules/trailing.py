@@ -61,7 +61,8 @@ def _is_reached(statement: Statement, trailing: Statement, state: str, in_list: 
     head, has_verb = statement.head, "verb" in statement.marks
     if head.kind == "two_way" or head.role in ("limit", "probability") or (in_list and has_verb):
         return False
-    if trailing.joint and (statement.state == "absent" or (has_verb and state in ("absent", "not_assessed"))):
+    described = has_verb or (bool(statement.places) and (trailing.joint == "break" or state == "not_assessed"))
+    if trailing.joint and (statement.state == "absent" or (described and state in ("absent", "not_assessed"))):
         return False  # "Thrombus is seen in the femoral vein, not seen in the popliteal"
     return head.role != "other" or state != "not_assessed" or in_list
 

@@ -12,7 +12,9 @@ _LOOK_BACK = 400
 
 
 def place_unplaced(mentions: list[Mention], exam: Exam, matcher: Matcher) -> None:
-    located = list({each.kind: None for each in mentions if each.affirms and each.weight != "detail"})
+    located = list(
+        {each.kind: None for each in mentions if each.affirms and (each.weight != "detail" or each.kind == "pe")}
+    )
     located = [kind for kind in located if kind != "unplaced"]
     usual = EXAM_KINDS.get(exam.type)
     for mention in mentions:

@@ -32,7 +32,7 @@ _HL7_ESCAPE = re.compile(r"\\(\.(?:br|sp|ce|fi|nf|in|ti|sk) ?[+-]?\d*|X(?:0[AD])
 _HL7_CHARACTERS = {"F": "|", "S": "^", "T": "&", "R": "~", "E": "/", "H": " ", "N": " "}
 _LINE_ENDING = re.compile(r"\r+\n|\n\r(?!\n)|\r")
 _LEADERS = re.compile(
-    r"\.{4,}|\.{3}(?= ?(?i:absent|present|yes|no|none|negative|positive|normal|patent)\s*$)", re.MULTILINE
+    r"\.{4,}|\.{3}(?= *(?i:absent|present|yes|no|none|negative|positive|normal|patent)\s*$)", re.MULTILINE
 )
 _NOT_ASCII = re.compile(r"([^\x00-\x7f])")
 _LOOKALIKES = {
@@ -77,8 +77,6 @@ def clean(source: str | None) -> tuple[str, Offsets | None]:
     if "\r" in text:
         # Padding keeps every offset, so the commonest cleaning of all needs no map.
         text = _LINE_ENDING.sub(lambda ending: "\n".rjust(len(ending[0])), text)
-    if "..." in text:  # leader dots in a table
-        text = _LEADERS.sub(lambda dots: " " * len(dots[0]), text)
     if not text.isascii():
         pieces = _NOT_ASCII.split(text)
         foreign = pieces[1::2]
@@ -86,6 +84,8 @@ def clean(source: str | None) -> tuple[str, Offsets | None]:
             raise Rejected("unreadable")
         pieces[1::2] = folded = list(map(_fold, foreign))
         text, moved = "".join(pieces), moved or set(map(len, folded)) != {1}
+    if "..." in text:  # leader dots in a table
+        text = _LEADERS.sub(lambda dots: " " * len(dots[0]), text)
     _check_readable(text)
     return text, Offsets(text, source) if moved else None
 

@@ -2,7 +2,7 @@
 
 import re
 
-from vte_models.text.headings import Heading, Headings, Opens
+from vte_models.text.headings import COMMON_WORDS, Heading, Headings, Opens
 from vte_models.text.page import Page
 
 Found = tuple[int, int, Heading]  # start, end, and what it is
@@ -36,6 +36,8 @@ def find_headings(page: Page, headings: Headings) -> list[Found]:
                 continue
             if heading.name == "a":  # the answer to a question
                 continue
+            if heading.name in COMMON_WORDS and start and text[start - 1] == "\n" and not page.ends_sentence(start - 1):
+                continue  # the end of a longer label, after a wrap
             if heading.opens:
                 start += heading.offset
             elif text[end : end + 1].isdigit() or (start and (start == reach or not page.ends_sentence(start - 1))):

@@ -22,7 +22,7 @@ _SIDE = re.compile(
     r"(?: (?:side|sided|lower|upper|extremity|limb|leg|arm|neck|deep|superficial|veins?|venous|system|findings|and))*"
 )
 # Common words that are headings only when they are the whole label.
-_WHOLE_LABEL_ONLY = frozenset(
+COMMON_WORDS = frozenset(
     """exam examination study procedure order title contrast dose question problem issue key body answer overall
     evaluation assessment description clinical cc imp original plan context background purpose correction criteria
     previous prior""".split()
@@ -95,7 +95,7 @@ class Headings:
                 return Heading("addendum", "addendum", False)
             opens = self._opens.get(words[0])
             if opens in ("history", "technique", "impression", "findings") and len(words) <= 4:
-                if words[0] not in _WHOLE_LABEL_ONLY:
+                if words[0] not in COMMON_WORDS:
                     return Heading(opens, name, False)
         return Heading(None, name, False, side) if len(words) <= _LONGEST_SUBHEADING else None
 
@@ -105,7 +105,7 @@ class Headings:
             whole = label.rpartition(",")[2].strip() == ending  # a comma may stand for a lost line break
             if (
                 ending in self._opens
-                and (whole or ending not in _WHOLE_LABEL_ONLY)
+                and (whole or ending not in COMMON_WORDS)
                 and words[first - 1] not in ("pe", "dvt")
             ):
                 offset = max(label.rfind(words[first]), 0) if first > 2 or "," in label else 0

@@ -61,6 +61,8 @@ def is_wrap(text: str, position: int, longest_line: Callable[[], int]) -> bool:
         return False
     paragraph = rest.partition("\n\n")[0]
     if "." in following and line[-1].isalpha() and not _OPENER.match(following):
+        if ". " in line and len(line) > _NARROWEST and ":" not in line.rpartition(". ")[2]:
+            return True  # a sentence that began within the line
         # Text wrapped twice leaves short lines in the middle of a sentence.
         above = _line_above(text, start)
         if above[-1:].isalpha() and len(above) + len(line.split()[0]) >= longest_line() > 2 * len(line):
