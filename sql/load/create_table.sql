@@ -8,7 +8,7 @@ create schema if not exists vte_source;
 
 create table if not exists vte_source.report (
     report_id text primary key,
-    patient_id text not null,
+    patient_id text,
     encounter_id text,
     exam_time timestamptz,
     exam_name text,

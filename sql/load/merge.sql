@@ -1,11 +1,16 @@
 -- Adds the incoming reports, replaces those that differ, and returns the counts: new, changed, unchanged.
--- A column that the file lacks keeps its stored value. A report with no patient is a patient of its own.
+-- A column that the file lacks keeps its stored value. In a file with no patients at all, each report is one.
+-- Beside real patient ids, a made-up one could be somebody else's, so a blank stays blank.
 with offered as (
     select
         incoming.report_id,
         incoming.text,
         stored.report_id is null as is_new,
-        coalesce(incoming.patient_id, stored.patient_id, incoming.report_id) as patient_id,
+        case
+            when 'patient_id' = any(%(columns)s) then incoming.patient_id
+            when stored.report_id is null then incoming.report_id
+            else stored.patient_id
+        end as patient_id,
         case when 'encounter_id' = any(%(columns)s) then incoming.encounter_id else stored.encounter_id end
             as encounter_id,
         case when 'exam_time' = any(%(columns)s) then incoming.exam_time else stored.exam_time end as exam_time,

@@ -27,6 +27,13 @@ def test_reports_without_patient_or_time_get_no_invented_time(load, warehouse):
     ]
 
 
+def test_a_blank_patient_is_not_taken_for_the_patient_with_the_reports_number(load, warehouse):
+    load([{"report_id": 1, "patient_id": 2, "text": "No embolus."}, {"report_id": 2, "patient_id": "", "text": "PE."}])
+    assert stored(warehouse, "patient_id") == [("2",), (None,)]
+    load([{"report_id": 2, "text": "Acute PE."}])
+    assert stored(warehouse, "patient_id") == [("2",), (None,)]
+
+
 def test_loading_again_rewrites_only_the_edited_report(load, warehouse):
     load(REPORTS)
     before = stored(warehouse, "xmin::text, text")
