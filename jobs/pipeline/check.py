@@ -3,6 +3,7 @@
 It is shown counts and distinct label values, never an id or a text, so its results cannot quote one.
 """
 
+import math
 import os
 from functools import cache
 from typing import Any, get_args
@@ -56,8 +57,8 @@ def check_batch(connection: Connection, settings: Settings, run: Run, batch: Bat
             return
         if stage == "planned":
             raise VteError(f"Batch {batch.number} of run {run.run_id} is not scored. Run `vte stage score` first.")
-        allowed = batch.planned if run.accept_rejects else int(settings.max_rejected_share * batch.planned)
-        results = _audit(connection, run, batch, max(allowed, FEW_REJECTS))
+        allowed = batch.planned if run.accept_rejects else _ordinary_rejects(connection, settings, batch)
+        results = _audit(connection, run, batch, allowed)
         store_checks(connection, run.run_id, batch.number, "stop", results)
         failed = [result for result in results if not result.passed]
         set_stage(connection, batch, "scored" if failed else "checked")
@@ -72,6 +73,13 @@ def check_batch(connection: Connection, settings: Settings, run: Run, batch: Bat
             )
     faults = "; ".join(f"{result.name} ({result.detail})" for result in failed)
     raise QualityError(f"Batch {batch.number} of run {run.run_id} was not published. It failed: {faults}. {cure}")
+
+
+def _ordinary_rejects(connection: Connection, settings: Settings, batch: Batch) -> int:
+    """A site where one report in ten is always a scanned stub has no surge when tonight's are too."""
+    usual = execute(connection, "check/usual_rejects").scalar_one() * batch.planned
+    by_chance = 3 * math.sqrt(usual)
+    return max(int(usual + by_chance + settings.max_rejected_share * batch.planned), FEW_REJECTS)
 
 
 def _audit(connection: Connection, run: Run, batch: Batch, allowed_rejects: int) -> list[CheckResult]:

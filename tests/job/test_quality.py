@@ -73,6 +73,19 @@ def test_a_surge_of_new_rejects_stops_the_run_until_it_is_accepted(site):
     assert site.run().rejected == 11, "rejects that are already known make no surge"
 
 
+def test_a_sites_steady_share_of_rejects_is_no_surge(site):
+    def night(name, sound, stubs):
+        site.add_many(sound, prefix=name)
+        site.add_many(stubs, "See scanned report.", prefix=f"{name}-stub")
+
+    night("first", 170, 30)
+    site.run("--accept-rejects")
+    night("usual", 165, 35)
+    assert site.run().rejected == 35
+    night("bad", 120, 80)
+    assert site.vte("run", "--rules-only").returncode == 6
+
+
 def test_warnings_are_shown_and_stored_but_do_not_stop_the_run(site):
     site.add_many(40)
     site.run()
