@@ -48,13 +48,16 @@ def plan_run(
     with connection.begin():
         source_rows = scan_source(connection, source)
         scanned_at = connection.scalar(text("SELECT clock_timestamp()"))
-    if run.kind != "preview":
-        _overtake_earlier_runs(connection, run)
 
+    # One transaction, so that a scan which is refused as half loaded has overtaken nobody.
     with connection.begin():
+        if run.kind != "preview":
+            _overtake_earlier_runs(connection, run)
         found = _find_differences(connection, run, scope)
         if not confirmed and run.kind != "preview":
             _refuse_mass_withdrawal(connection, settings, scope, found.missing, source_rows)
+
+    with connection.begin():
         same_source = execute(connection, "plan/same_source", source_hash=source.identity).scalar_one()
         held = 0 if confirmed or same_source else found.missing
         batch_size = settings.batch_size or (MODEL_BATCH if run.versions.model_version else RULES_BATCH)
@@ -75,12 +78,11 @@ def plan_run(
 
 
 def _overtake_earlier_runs(connection: Connection, run: Run) -> None:
-    with connection.begin():
-        if not execute(connection, "plan/earlier_runs", run_id=run.run_id).all():
-            return
-        take_write_lock(connection)
-        for earlier in execute(connection, "plan/earlier_runs", run_id=run.run_id).scalars().all():
-            execute(connection, "plan/overtake", staging_tables(earlier))
+    if not execute(connection, "plan/earlier_runs", run_id=run.run_id).all():
+        return
+    take_write_lock(connection)
+    for earlier in execute(connection, "plan/earlier_runs", run_id=run.run_id).scalars().all():
+        execute(connection, "plan/overtake", staging_tables(earlier))
 
 
 def _find_differences(connection: Connection, run: Run, scope: Scope) -> Row[Any]:

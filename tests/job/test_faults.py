@@ -144,6 +144,18 @@ def test_an_older_read_never_overwrites_a_newer_one(site):
     assert site.run().planned == 0
 
 
+def test_a_night_that_finds_the_source_empty_does_not_spoil_a_backfill_under_way(site):
+    site.add("published")
+    site.run()
+    site.add_many(5)
+    backfill = site.plan("--backfill")
+    site.sql("CREATE TABLE reloading AS TABLE report; TRUNCATE report")
+    assert site.vte("run", "--rules-only").returncode == 7
+    site.sql("INSERT INTO report TABLE reloading")
+    site.stages(backfill, "score", "check", "publish", "finish")
+    assert len(site.labels()) == 6
+
+
 def test_a_backfill_killed_outright_keeps_its_batches_and_never_held_up_the_nightly_run(site, settings, home):
     site.run()
     site.add_many(30)
