@@ -17,6 +17,10 @@ class UnavailableError(VteError):
     """A database or Spark could not be reached or went away. The same command may work later."""
 
 
+class SparkUnavailableError(UnavailableError):
+    """A process has one Spark session, which has already retried its tasks, so only a new command can try again."""
+
+
 class QualityError(VteError):
     """A quality check failed, so the batch was not published."""
 

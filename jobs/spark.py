@@ -19,7 +19,7 @@ from pyspark import SparkFiles
 from pyspark.errors import PySparkRuntimeError
 from pyspark.sql import SparkSession
 
-from jobs.errors import SettingsError, UnavailableError
+from jobs.errors import SettingsError, SparkUnavailableError
 from jobs.java import find_java
 from jobs.settings import Settings
 
@@ -70,14 +70,19 @@ def spark_session(settings: Settings) -> SparkSession:
         raise SettingsError("Spark's Java process did not start. Check JAVA_HOME and spark_conf.") from None
     except Exception as error:  # py4j has no common base for what the JVM raises
         cause = str(getattr(error, "java_exception", None) or error).partition("\n")[0]  # no report has been read yet
-        raise UnavailableError(
+        raise SparkUnavailableError(
             f"Spark did not start on {settings.spark_master}: {cause}. "
             "Check that the master is up, and VTE_SPARK_MASTER and spark_conf."
         ) from None
-    atexit.register(session.stop)
+    atexit.register(_stop, session)
     if settings.spark_master.startswith("spark:") and conf.get("spark.dynamicAllocation.enabled") != "true":
         _await_executor(session)
     return session
+
+
+def _stop(session: SparkSession) -> None:
+    with suppress(ConnectionError):  # a JVM that has died was reported already
+        session.stop()
 
 
 def _await_executor(session: SparkSession) -> None:
@@ -86,7 +91,7 @@ def _await_executor(session: SparkSession) -> None:
     deadline = time.monotonic() + EXECUTOR_WAIT_SECONDS
     while context.getExecutorMemoryStatus().size() < 2:  # the driver counts as one
         if context.isStopped() or time.monotonic() > deadline:
-            raise UnavailableError(
+            raise SparkUnavailableError(
                 f"{context.master()} started no executor. Check that it has live workers with free cores and memory, "
                 "and that they can reach spark.driver.host."
             )

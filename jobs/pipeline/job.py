@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from jobs.connections import connect, source_url, warehouse_url
-from jobs.errors import UnavailableError, is_connection_lost
+from jobs.errors import SparkUnavailableError, UnavailableError, is_connection_lost
 from jobs.models import require_model
 from jobs.pipeline.check import check_batch, great_expectations
 from jobs.pipeline.estimate import announce_duration
@@ -37,10 +37,12 @@ def run_job(settings: Settings, request: Request) -> Row[Any]:
     for _ in range(ATTEMPTS - 1):
         try:
             return _attempt(settings, source, request)
+        except SparkUnavailableError:
+            raise
         except Exception as error:
             if not (isinstance(error, UnavailableError) or is_connection_lost(error)):
                 raise
-            warn("A database or Spark went away. Waiting for it, to take up what is left.")
+            warn("A database went away. Waiting for it, to take up what is left.")
             if not _databases_return(settings):
                 raise
     return _attempt(settings, source, request)

@@ -90,11 +90,11 @@ class _SparkScorer:
         from jobs.pipeline.task import task_failure
 
         places = range(batch.first_place, batch.last_place + 1)
-        even_share = math.ceil(len(places) / (self.context.defaultParallelism * self.parts_for_each_core))
-        size = min(max(even_share, SMALLEST_PART), LARGEST_PART)
-        parts = [places[start : start + size] for start in range(0, len(places), size)]
         task, scored = self.task(batch), self.scored
         try:
+            even_share = math.ceil(len(places) / (self.context.defaultParallelism * self.parts_for_each_core))
+            size = min(max(even_share, SMALLEST_PART), LARGEST_PART)
+            parts = [places[start : start + size] for start in range(0, len(places), size)]
             self.context.addJobTag(self.tag)
             if self.cancelled:
                 raise InterruptedError

@@ -67,7 +67,7 @@ class ScoreTask:
 def task_failure(error: Exception) -> VteError:
     """The error that a task meant to report, out of the traces that Spark wraps it in."""
     if not (found := _FAILURE.search(str(error))):
-        return errors.UnavailableError(
+        return errors.SparkUnavailableError(
             f"Spark gave up on a task ({type(error).__name__}). Check that its workers are up, have memory to spare "
             "and have this release installed for the Python that spark_python names. Then run again."
         )
