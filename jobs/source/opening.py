@@ -2,16 +2,14 @@
 
 from sqlalchemy.exc import DBAPIError
 
-from jobs.connections import connect, describe, source_sql, source_url
+from jobs.connections import DRIVERS, connect, describe, source_sql, source_url
 from jobs.errors import SettingsError
 from jobs.settings import Settings
 from jobs.source.portable import PortableSource
-from jobs.source.postgres import PostgresSource
+from jobs.source.postgres import PostgresSource, readable_columns
 from jobs.source.query import parse_query
 from jobs.source.reader import Source
 from jobs.source.rows import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, digest
-
-_BYTEA = 17  # PostgreSQL's number for the type
 
 
 def open_source(settings: Settings) -> Source:
@@ -30,23 +28,16 @@ def open_source(settings: Settings) -> Source:
                 cure = "Put reports there with `vte load FILE`, or set VTE_SOURCE_QUERY to read your own tables."
             cause = str(error.orig).strip().partition("\n")[0]  # no row was read, so it cannot quote one
             raise SettingsError(f"The source query {settings.source_query} failed: {cause}. {cure}") from None
+        spelling = _match_columns([column[0] for column in description])
         quote = connection.dialect.identifier_preparer.quote_identifier
-
-    types = {column[0]: column[1] for column in description}
-    spelling = _match_columns([column[0] for column in description])
-    if backend == "postgresql" and url.get_driver_name() == "psycopg2":
-        kind: type[Source] = PostgresSource
-        url = url.update_query_dict({"client_encoding": "utf8"})
-    else:
-        kind = PortableSource
-    return kind(
-        url=url,
-        query=query,
-        columns={name: quote(theirs) for name, theirs in spelling.items()},
-        binary_text=types[spelling["text"]] == _BYTEA,
-        timezone=settings.source_timezone,
-        identity=digest(query.prefix, query.body, describe(url) if settings.source_url else None),
-    )
+        columns = {name: f"site.{quote(theirs)}" for name, theirs in spelling.items()}
+        identity = digest(query.prefix, query.body, describe(url) if settings.source_url else None)
+        if url.drivername != DRIVERS["postgresql"]:
+            return PortableSource(url, query, columns, settings.source_timezone, identity)
+        types = {column[0].lower(): column[1] for column in description}
+        columns, binary_text = readable_columns(connection, columns, types)
+    url = url.update_query_dict({"client_encoding": "utf8"})
+    return PostgresSource(url, query, columns, settings.source_timezone, identity, binary_text)
 
 
 def _match_columns(returned: list[str]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import IO, Any
 
 from sqlalchemy import Connection
@@ -10,8 +11,29 @@ from jobs.source.reader import Source
 from jobs.source.rows import LONGEST_ID, SCAN_FIELDS, SourceRow, as_text
 from vte_models.text import MAX_CHARACTERS
 
+# PostgreSQL's numbers for bytea; and for text, char and varchar.
+_BYTES, _TEXT_TYPES = 17, (25, 1042, 1043)
 
+
+def readable_columns(
+    connection: Connection, columns: dict[str, str], types: dict[str, int]
+) -> tuple[dict[str, str], bool]:
+    """The SQL for each column, so that one odd value neither stops a run nor is misread; and whether text is bytes."""
+    columns, binary_text = dict(columns), types["text"] == _BYTES
+    # Such a database checks no bytes going in, but refuses to send out a single one that is not UTF-8.
+    if not binary_text and connection.exec_driver_sql("SHOW server_encoding").scalar() == "SQL_ASCII":
+        columns["text"], binary_text = f"convert_to({columns['text']}::text, 'SQL_ASCII')", True
+    # The cast is made to fail unless the year comes first: it would take 01/02/2024 for January in any country.
+    if types["exam_time"] in _TEXT_TYPES:
+        time = f"btrim({columns['exam_time']})"
+        columns["exam_time"] = f"(CASE WHEN {time} ~ '^[0-9]{{4}}' THEN {time} ELSE 'bad' || nullif({time}, '') END)"
+    return columns, binary_text
+
+
+@dataclass(frozen=True)
 class PostgresSource(Source):
+    binary_text: bool
+
     ids_at_once = 10_000
 
     def write_scan(self, file: IO[bytes]) -> None:
@@ -42,7 +64,7 @@ class PostgresSource(Source):
         expressions = {
             "fingerprint": "md5(concat({}))".format(", '\x1f', ".join(hashed)),
             "exam_time": exam_time,
-            "status": f"nullif(lower(btrim({text('status')})), '')",
+            "status": f"nullif(lower(btrim({text('status')}, ' \t\r\n')), '')",
             "exam_name": f"nullif({text('exam_name')}, '')",
             # A huge text is cut, but to a length that the labeller still refuses, at four bytes a character.
             "text": f"CASE WHEN octet_length({body}) > {4 * MAX_CHARACTERS} "

@@ -25,8 +25,7 @@ class Source(ABC):
 
     url: URL
     query: SiteQuery
-    columns: dict[str, str]  # our name for a column -> the site's spelling of it, quoted
-    binary_text: bool
+    columns: dict[str, str]  # our name for a column -> the SQL that reads it
     timezone: str
     identity: str  # changes with the query, or the database that it reads
 
@@ -61,7 +60,7 @@ class Source(ABC):
             return [self._row(values) for values in islice(self._stream(connection, self._select_rows()), count)]
 
     def _column(self, name: str) -> str:
-        return f"site.{self.columns[name]}" if name in self.columns else "NULL"
+        return self.columns.get(name, "NULL")
 
     def _stream(self, connection: Connection, select: str) -> Iterator[Sequence[Any]]:
         options = {"no_parameters": True, "stream_results": True}
@@ -80,5 +79,5 @@ class Source(ABC):
                 raise UnavailableError(f"Lost the source {describe(self.url)}: {cause}. Run again later.") from None
             raise SettingsError(
                 f"The source query failed while reading rows: {cause}. Run it by hand to see the full message, "
-                "and check that exam_time is a date or a time in every row."
+                "and check that exam_time is a date, a time or text such as 2024-03-01 14:30 in every row."
             ) from None

@@ -5,6 +5,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
+from sqlalchemy import make_url
 
 from jobs.errors import SettingsError
 from jobs.settings import load_settings
@@ -77,6 +78,26 @@ def test_text_stored_as_bytes_and_a_date_for_a_time(site):
     site.run()
     assert site.states() == {"fine": "labelled", "nul": "rejected nul_byte"}
     assert site.labels("exam_time") == {"fine": datetime(2024, 3, 1, tzinfo=UTC)}
+
+
+def test_times_and_statuses_in_text_columns_are_read_as_in_any_other_database(site):
+    site.query.write_text("SELECT report_id, patient_id, exam_name::varchar AS exam_time, status, text FROM report")
+    site.add("dated", exam_name="2024-02-01 09:00", status="F\r")
+    site.add("blank", exam_name=" ")
+    site.run()
+    assert site.labels("exam_time") == {"dated": datetime(2024, 2, 1, 9, tzinfo=UTC), "blank": None}
+    site.add("ambiguous", exam_name="01/02/2024")
+    result = site.vte("run", "--rules-only")
+    assert (result.returncode, "exam_time" in result.stderr) == (4, True)
+
+
+def test_one_stray_byte_in_a_database_with_no_encoding_stops_nothing(site, settings):
+    url = make_url(settings.warehouse_url)
+    url = url.set(database=f"{url.database}_ascii")
+    site.sql(f"CREATE DATABASE {url.database} ENCODING 'SQL_ASCII' TEMPLATE template0")
+    site.query.write_text(rf"SELECT 1 report_id, 2 patient_id, NULL exam_time, E'{PE} 5 \xb5m.' AS text")
+    site.run(VTE_SOURCE_URL=url.render_as_string())
+    assert site.labels() == {"1": "positive"}
 
 
 def test_the_source_cannot_write(site):
