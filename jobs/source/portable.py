@@ -57,6 +57,11 @@ def _identifier(value: object) -> str | None:
     if isinstance(value, float | Decimal) and value % 1 == 0:
         value = int(value)
     text = as_text(value)
+    if "\ufffd" in text and not isinstance(value, str):  # two such ids could come out as one
+        raise SettingsError(
+            "The source has an id of raw bytes, which cannot be kept as text. "
+            "Convert the column in the source query, as with HEX()."
+        )
     return text if text.strip() and len(text) <= LONGEST_ID and "\0" not in text else None
 
 

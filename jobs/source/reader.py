@@ -43,7 +43,7 @@ class Source(ABC):
     def _row(self, values: Sequence[Any]) -> SourceRow: ...
 
     def fetch(self, report_ids: Sequence[str]) -> list[SourceRow]:
-        """The rows that now have these ids. A database that ignores case may add rows with ids much like them."""
+        """The rows that now have exactly these ids, though the database may ignore case in finding them."""
         rows: list[SourceRow] = []
         with self._reading() as connection:
             mark = _PLACEHOLDERS[connection.dialect.paramstyle]
@@ -52,7 +52,8 @@ class Source(ABC):
                 ids = tuple(report_ids[start : start + self.ids_at_once])
                 marks = ", ".join(map(mark.format, range(1, len(ids) + 1)))
                 found = connection.exec_driver_sql(f"{select} WHERE {self._column('report_id')} IN ({marks})", ids)
-                rows += map(self._row, found.all())
+                asked = set(ids)
+                rows += [row for row in map(self._row, found.all()) if row.report_id in asked]
         return rows
 
     def sample(self, count: int) -> list[SourceRow]:

@@ -68,6 +68,22 @@ def test_another_make_of_database_with_its_own_fingerprint(site, tmp_path):
         assert site.labels() == {"1": "positive", "3": "negative", "5": "positive"}
 
 
+def test_ids_that_another_database_takes_for_one_or_stores_as_bytes(site, tmp_path, monkeypatch):
+    path = tmp_path / "ris.db"
+    site.query.write_text("SELECT * FROM ris")
+    monkeypatch.setenv("VTE_SOURCE_URL", f"sqlite:///{path}")
+    with closing(sqlite3.connect(path, isolation_level=None)) as ris:
+        ris.execute("CREATE TABLE ris (report_id text COLLATE NOCASE, patient_id, exam_time, text)")
+        ris.executemany("INSERT INTO ris VALUES (?, 'p', NULL, ?)", [("a", PE), ("A", NO_PE)])
+        far_apart = ["a", *map(str, range(1000)), "A"]
+        fetched = open_source(load_settings()).fetch(far_apart)
+        assert [(row.report_id, row.text) for row in fetched] == [("a", PE), ("A", NO_PE)]
+
+        ris.executemany("UPDATE ris SET patient_id = ? WHERE text = ?", [(b"\xfe", PE), (b"\xff", NO_PE)])
+        result = site.vte("run", "--rules-only")
+        assert (result.returncode, "HEX()" in result.stderr) == (4, True)
+
+
 def test_text_stored_as_bytes_and_a_date_for_a_time(site):
     site.query.write_text(
         "SELECT report_id, patient_id, exam_time::date AS exam_time, 1 AS fingerprint, "
