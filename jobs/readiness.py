@@ -74,7 +74,14 @@ class Readiness:
         rows = source.sample(SAMPLE_ROWS)
         if not rows:
             raise SettingsError("The source query returns no rows. Check its filter, and that its tables are loaded.")
-        copies = Counter(row.report_id for row in source.fetch(list({row.report_id for row in rows if row.report_id})))
+        named = {row for row in rows if row.report_id}
+        again = source.fetch(list({row.report_id for row in rows if row.report_id}))
+        if 2 * len(named - set(again)) > len(named):
+            raise SettingsError(
+                "Most sample rows differ, or are not found, when asked for by report_id, so a run would label none. "
+                "Make the query give the same rows each time: no now(), no row numbers, no unordered aggregate."
+            )
+        copies = Counter(row.report_id for row in again)
         problems = Counter(_problem(row, copies[row.report_id]) for row in rows)
         usable = problems.pop(None, 0)
         rejects = ", ".join(f"{count} {problem}" for problem, count in problems.most_common())

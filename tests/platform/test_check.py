@@ -38,11 +38,12 @@ def test_an_account_that_cannot_write(settings, warehouse, vte_here):
     [
         ("select 1 as report_id, 'MARKER' as text", "lacks patient_id, exam_time"),
         ("select 1 report_id, 2 patient_id, now() exam_time, 'MARKER' as text where false", "no rows"),
-        ("select 1 report_id, null patient_id, now() exam_time, 'MARKER' as text", "missing_patient_id"),
+        ("select 1 report_id, null patient_id, null exam_time, 'MARKER' as text", "missing_patient_id"),
         (
-            "select 1 report_id, 2 patient_id, now() exam_time, 'MARKER' as text from generate_series(1, 3)",
+            "select 1 report_id, 2 patient_id, null exam_time, 'MARKER' as text from generate_series(1, 3)",
             "duplicate_report_id",
         ),
+        ("select 1 report_id, 2 patient_id, now() exam_time, 'MARKER' as text", "same rows each time"),
         ("select 1 report_id, 2 patient_id, t exam_time, t as text from unnest(array['MARKER']) t", "exam_time"),
     ],
 )
