@@ -54,11 +54,11 @@ def plan_run(
         if run.kind != "preview":
             _overtake_earlier_runs(connection, run)
         found = _find_differences(connection, run, scope)
+        same_source = execute(connection, "plan/same_source", source_hash=source.identity).scalar_one()
         if not confirmed and run.kind != "preview":
-            _refuse_mass_withdrawal(connection, settings, scope, found.missing, source_rows)
+            _refuse_mass_withdrawal(connection, settings, scope, found.missing, source_rows, same_source)
 
     with connection.begin():
-        same_source = execute(connection, "plan/same_source", source_hash=source.identity).scalar_one()
         held = 0 if confirmed or same_source else found.missing
         batch_size = settings.batch_size or (MODEL_BATCH if run.versions.model_version else RULES_BATCH)
         tables = staging_tables(run.run_id)
@@ -99,15 +99,16 @@ def _conditions(scope: Scope) -> dict[str, str]:
 
 
 def _refuse_mass_withdrawal(
-    connection: Connection, settings: Settings, scope: Scope, missing: int, source_rows: int
+    connection: Connection, settings: Settings, scope: Scope, missing: int, source_rows: int, same_source: bool
 ) -> None:
     if not missing:
         return
     live = execute(connection, "plan/live", _conditions(scope), **scope.values()).scalar_one()
     many = missing > FEW_WITHDRAWALS or (missing > 1 and 2 * missing >= live)
     if source_rows == 0 or (many and missing > settings.max_withdrawn_share * live):
+        changed = "" if same_source else " Its query or address has changed, so check those first."
         raise ConfirmationError(
             f"The source returned {source_rows:,} rows and lacks {missing:,} of the {live:,} reports that the "
-            "warehouse holds, so it may be empty or half loaded. Nothing was changed. Run again once it is loaded; "
-            "or, if those reports are really gone, run again with --confirm-withdrawals."
+            f"warehouse holds, so it may be empty or half loaded.{changed} Nothing was changed. "
+            "Run again once it is loaded; or, if those reports are really gone, run again with --confirm-withdrawals."
         )

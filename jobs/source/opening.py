@@ -1,5 +1,6 @@
 """Finds out whether the source query runs, and what it calls its columns, without reading a row."""
 
+from sqlalchemy import URL
 from sqlalchemy.exc import DBAPIError
 
 from jobs.connections import DRIVERS, connect, describe, source_sql, source_url
@@ -10,6 +11,8 @@ from jobs.source.postgres import PostgresSource, readable_columns
 from jobs.source.query import parse_query
 from jobs.source.reader import Source
 from jobs.source.rows import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, digest
+
+_ADDRESS_OPTIONS = ("host", "port", "dbname", "database", "service", "unix_socket", "options")
 
 
 def open_source(settings: Settings) -> Source:
@@ -31,13 +34,18 @@ def open_source(settings: Settings) -> Source:
         spelling = _match_columns([column[0] for column in description])
         quote = connection.dialect.identifier_preparer.quote_identifier
         columns = {name: f"site.{quote(theirs)}" for name, theirs in spelling.items()}
-        identity = digest(query.prefix, query.body, describe(url) if settings.source_url else None)
+        identity = digest(query.prefix, query.body, _address(url) if settings.source_url else None)
         if url.drivername != DRIVERS["postgresql"]:
             return PortableSource(url, query, columns, settings.source_timezone, identity)
         types = {column[0].lower(): column[1] for column in description}
         columns, binary_text = readable_columns(connection, columns, types)
     url = url.update_query_dict({"client_encoding": "utf8"})
     return PostgresSource(url, query, columns, settings.source_timezone, identity, binary_text)
+
+
+def _address(url: URL) -> str:
+    """Which data the URL leads to. A new password or timeout is no new source."""
+    return " ".join([describe(url), *(str(url.query.get(option, "")) for option in _ADDRESS_OPTIONS)])
 
 
 def _match_columns(returned: list[str]) -> dict[str, str]:

@@ -180,6 +180,16 @@ def test_after_the_query_changes_withdrawals_wait(site):
     assert site.run().withdrawn == 1
 
 
+def test_another_schema_in_the_url_is_another_source(site, settings):
+    site.add_many(6)
+    site.sql("CREATE SCHEMA other; CREATE TABLE other.report AS SELECT * FROM report WHERE report_id <> 'r1'")
+    site.run(VTE_SOURCE_URL=settings.warehouse_url)
+    other = f"{settings.warehouse_url}&options=-csearch_path=other"
+    assert site.run(VTE_SOURCE_URL=other).held_withdrawals == 1
+    site.sql("TRUNCATE other.report")
+    assert "address has changed" in site.vte("run", "--rules-only", VTE_SOURCE_URL=other).stderr
+
+
 def test_a_window_narrows_the_run_and_withdraws_nothing_outside_it(site):
     site.add("old", exam_time="2020-01-01")
     site.run()
