@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row, text
 from jobs.errors import ConfirmationError
 from jobs.pipeline.request import Scope
 from jobs.pipeline.scan import scan_source
+from jobs.progress import warn
 from jobs.settings import Settings
 from jobs.source import Source
 from jobs.warehouse.database import execute, take_write_lock
@@ -90,6 +91,11 @@ def _find_differences(connection: Connection, run: Run, scope: Scope) -> Row[Any
     runs = {} if run.kind == "nightly" else versions_by_run(connection)
     stale_runs = [run_id for run_id, versions in runs.items() if run.versions.renews(versions)]
     execute(connection, "plan/cohort", patients=scope.patients or [])
+    if scope.patients and (unknown := execute(connection, "plan/unknown_patients").scalar_one()):
+        warn(
+            f"{unknown:,} of the cohort's {len(scope.patients):,} patients have no report in the source. "
+            "Ids must match exactly, in case and leading zeros too."
+        )
     execute(connection, "plan/changed", _conditions(scope), stale_runs=stale_runs, **scope.values())
     return execute(connection, "plan/differences").one()
 

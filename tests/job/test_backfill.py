@@ -26,7 +26,8 @@ def test_a_cohort_limits_labels_and_withdrawals_but_follows_a_merged_patient(sit
     site.add_many(8)
     cohort = tmp_path / "cohort.csv"
     cohort.write_text("Patient ID\np1\np2\nit's\n")
-    site.backfill("--cohort", cohort)
+    first = site.succeed("backfill", "--rules-only", "--cohort", cohort)
+    assert "1 of the cohort's 3 patients have no report" in first.stderr
     assert set(site.labels()) == {"r1", "r2", "r3", "r4"}
 
     cohort.write_text("patient_id\np1\n")
