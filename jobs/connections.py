@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, ProgrammingError
 
 from jobs.embedded import EmbeddedServer
 from jobs.errors import SettingsError, UnavailableError, database_cause
@@ -50,6 +50,10 @@ def make_engine(url: URL) -> Engine:
 def connect(url: URL) -> Connection:
     try:
         return make_engine(url).connect()
+    except (ProgrammingError, TypeError):  # the driver's own message may quote a password
+        raise SettingsError(
+            f"The URL of {describe(url)} has an option that its driver does not take. Check what follows the ?."
+        ) from None
     except DBAPIError as error:
         raise UnavailableError(
             f"Cannot connect to {describe(url)}: {database_cause(error)}. "

@@ -4,12 +4,12 @@ from sqlalchemy import URL
 from sqlalchemy.exc import DBAPIError
 
 from jobs.connections import DRIVERS, connect, describe, source_sql, source_url
-from jobs.errors import SettingsError
+from jobs.errors import SettingsError, is_connection_lost
 from jobs.settings import Settings
 from jobs.source.portable import PortableSource
 from jobs.source.postgres import PostgresSource, readable_columns
 from jobs.source.query import parse_query
-from jobs.source.reader import Source
+from jobs.source.reader import Source, source_lost
 from jobs.source.rows import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, digest
 
 _ADDRESS_OPTIONS = ("host", "port", "dbname", "database", "service", "unix_socket", "options")
@@ -26,6 +26,8 @@ def open_source(settings: Settings) -> Source:
                 probe, execution_options={"no_parameters": True}
             ).cursor.description
         except DBAPIError as error:
+            if is_connection_lost(error) or error.connection_invalidated:
+                raise source_lost(url, error) from None
             cure = "Mend the query, or check VTE_SOURCE_QUERY and VTE_SOURCE_URL."
             if settings.source_query == "embedded":
                 cure = "Put reports there with `vte load FILE`, or set VTE_SOURCE_QUERY to read your own tables."

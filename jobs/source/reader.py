@@ -19,6 +19,10 @@ from jobs.source.rows import SourceRow
 _PLACEHOLDERS = {"qmark": "?", "format": "%s", "pyformat": "%s", "named": ":{}", "numeric": ":{}"}
 
 
+def source_lost(url: URL, error: Exception) -> UnavailableError:
+    return UnavailableError(f"Lost the source {describe(url)}: {database_cause(error)}. Run again later.")
+
+
 @dataclass(frozen=True)
 class Source(ABC):
     """Holds no connection, so that it can be sent to Spark's workers."""
@@ -75,10 +79,9 @@ class Source(ABC):
             with connect(self.url) as connection:
                 yield connection
         except (DBAPIError, psycopg2.Error) as error:
-            cause = database_cause(error)
             if is_connection_lost(error) or getattr(error, "connection_invalidated", False):
-                raise UnavailableError(f"Lost the source {describe(self.url)}: {cause}. Run again later.") from None
+                raise source_lost(self.url, error) from None
             raise SettingsError(
-                f"The source query failed while reading rows: {cause}. Run it by hand to see the full message, "
-                "and check that exam_time is a date, a time or text such as 2024-03-01 14:30 in every row."
+                f"The source query failed while reading rows: {database_cause(error)}. Run it by hand to see the full "
+                "message, and check that exam_time is a date, a time or text such as 2024-03-01 14:30 in every row."
             ) from None

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import make_url
 
+from jobs.connections import connect, warehouse_url
 from jobs.errors import SettingsError
 from jobs.settings import load_settings
 from jobs.source import open_source
@@ -139,6 +140,15 @@ def test_a_wrong_query_is_named(site, query, message):
     site.query.write_text(query)
     with pytest.raises(SettingsError, match=message):
         open_source(load_settings())
+
+
+def test_a_source_locked_for_reloading_is_worth_another_try_and_a_misspelt_option_is_not(site, settings):
+    impatient = f"{settings.warehouse_url}&options=-clock_timeout=1"
+    with connect(warehouse_url(settings)) as reloading:
+        reloading.exec_driver_sql("TRUNCATE report")
+        assert site.vte("stage", "plan", "--rules-only", VTE_SOURCE_URL=impatient).returncode == 5
+    misspelt = site.vte("stage", "plan", "--rules-only", VTE_SOURCE_URL=f"{settings.warehouse_url}&pasword=MARKER")
+    assert misspelt.returncode == 4 and "option" in misspelt.stderr and "MARKER" not in misspelt.stderr
 
 
 def test_for_sql_server_with_moves_out_of_the_subquery_and_order_by_is_counted_off(site):
