@@ -66,6 +66,11 @@ def describe(url: URL) -> str:
     return URL.create(url.get_backend_name(), url.username, None, url.host, url.port, url.database).render_as_string()
 
 
+def warehouse_name(settings: Settings) -> str:
+    """The embedded server's URL would suggest a TCP port, which it lacks."""
+    return describe(warehouse_url(settings)) if settings.warehouse_url else "embedded"
+
+
 def source_sql(settings: Settings) -> str:
     """The source query as written: a shipped one by name, or the site's own file."""
     name = settings.source_query

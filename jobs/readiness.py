@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, text
 
-from jobs.connections import connect, describe, warehouse_url
+from jobs.connections import connect, warehouse_name, warehouse_url
 from jobs.errors import SettingsError
 from jobs.java import find_java
 from jobs.models import require_model
@@ -54,7 +54,7 @@ class Readiness:
 
     def warehouse(self) -> str:
         url = warehouse_url(self.settings)
-        name = describe(url) if self.settings.warehouse_url else "embedded"
+        name = warehouse_name(self.settings)
         with connect(url) as connection:
             release = (connection.dialect.server_version_info or (0,))[0]
             if release < OLDEST_POSTGRES:

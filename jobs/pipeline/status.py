@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from jobs.connections import describe, warehouse_url
+from jobs.connections import warehouse_name, warehouse_url
 from jobs.models import model_in_use
 from jobs.pipeline.lifecycle import pin_versions
 from jobs.pipeline.request import Request
@@ -16,8 +16,7 @@ STATES = ("labelled", "rejected", "withdrawn", "merged")
 
 def read_status(settings: Settings, runs: int) -> dict[str, Any] | None:
     """None when no run has created the schema."""
-    url = warehouse_url(settings)
-    with open_warehouse(url) as connection:
+    with open_warehouse(warehouse_url(settings)) as connection:
         connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
         if not schema_version(connection)[0]:
             return None
@@ -25,7 +24,7 @@ def read_status(settings: Settings, runs: int) -> dict[str, Any] | None:
         stale_runs = [run_id for run_id, versions in versions_by_run(connection).items() if current.renews(versions)]
         states = execute(connection, "ledger/states", stale_runs=stale_runs).all()
         return {
-            "warehouse": describe(url),
+            "warehouse": warehouse_name(settings),
             "rules_version": current.rules_version,
             "model_version": current.model_version,
             "reports": {state: sum(row.reports for row in states if row.state == state) for state in STATES},

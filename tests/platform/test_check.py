@@ -21,6 +21,10 @@ def test_every_fault_is_named_at_once(settings, vte_here):
     assert "vte load" in found["source"] and "vte train" in found["model"] and "--rules-only" in found["model"]
 
 
+def test_the_embedded_warehouse_is_not_shown_as_a_port(postgres, vte_here):
+    assert "embedded, PostgreSQL" in vte_here("check", "--no-spark", VTE_HOME=postgres.folder.parent).stdout
+
+
 def test_a_warehouse_that_is_down(vte_here, tmp_path):
     ran = vte_here("check", "--no-spark", VTE_WAREHOUSE_URL=f"postgresql://u:MARKER@localhost/d?host={tmp_path}")
     assert ran.returncode == 5 and "Cannot connect" in failures(ran)["warehouse"]
