@@ -4,12 +4,11 @@ import os
 import shlex
 import subprocess
 import sys
-from importlib.resources import files
 from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
-from sqlalchemy import CursorResult, text
+from sqlalchemy import CursorResult
 
 from jobs.connections import connect
 from jobs.embedded import EmbeddedServer
@@ -18,6 +17,7 @@ from jobs.load import COLUMNS
 from jobs.models import model_in_use
 from jobs.progress import say, warn
 from jobs.settings import Settings
+from jobs.warehouse.database import execute
 from vte_models.fictional import generate
 
 REPORTS = 300
@@ -52,9 +52,10 @@ def show_results(server: EmbeddedServer, report_ids: list[str]) -> None:
     console = Console(markup=False, highlight=False, width=None if sys.stdout.isatty() else 120)
     with connect(server.start()) as connection:
         for title, name in (("Label counts", "counts"), ("Examples", "examples")):
-            query = text((files("vte_sql") / "demo" / f"{name}.sql").read_text(encoding="utf-8"))
             console.print()
-            console.print(_table(f"{title}, from vte.report_label", connection.execute(query, {"ids": report_ids})))
+            console.print(
+                _table(f"{title}, from vte.report_label", execute(connection, f"demo/{name}", ids=report_ids))
+            )
     print(f"\nExplore the labels:  {shlex.join(server.psql_command())}")
     print("                     select * from vte.report_label where pe_present limit 5;")
     print(f"Label your own:      {os.path.relpath(VTE)} load FILE && {os.path.relpath(VTE)} run")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from importlib.resources import files
 from itertools import islice
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -15,10 +14,11 @@ from psycopg2.extras import execute_values
 from jobs.connections import connect, warehouse_url
 from jobs.errors import InputError, SettingsError, database_cause
 from jobs.settings import Settings
+from jobs.source.rows import LONGEST_ID
+from jobs.warehouse.database import read_sql
 
 COLUMNS = ("report_id", "patient_id", "encounter_id", "exam_time", "exam_name", "status", "addendum_to", "text")
 BATCH_ROWS = 1000
-LONGEST_ID = 500  # an index entry must fit in a third of a page
 
 
 @dataclass
@@ -41,8 +41,8 @@ def load_reports(
     with connect(warehouse_url(settings)) as connection, connection.begin():
         cursor = connection.connection.cursor()
         try:
-            cursor.execute(_sql("create_table"))
-            cursor.execute(_sql("create_incoming"))
+            cursor.execute(read_sql("load/create_table"))
+            cursor.execute(read_sql("load/create_incoming"))
         except (InsufficientPrivilege, ReadOnlySqlTransaction) as error:
             raise SettingsError(
                 f"Cannot load into the warehouse: {database_cause(error)}. "
@@ -52,10 +52,10 @@ def load_reports(
             execute_values(cursor, "insert into incoming values %s", batch, page_size=BATCH_ROWS)
             advance(len(batch))
         cursor.execute("analyze incoming")  # autovacuum never sees a temporary table
-        cursor.execute(_sql("clashing_ids"))
+        cursor.execute(read_sql("load/clashing_ids"))
         if clash := cursor.fetchone():
             raise InputError(f"{clash[0]} and {clash[1]} differ but have the same report_id. Give each its own id.")
-        cursor.execute(_sql("merge"), {"columns": list(loaded.columns)})
+        cursor.execute(read_sql("load/merge"), {"columns": list(loaded.columns)})
         [(loaded.new, loaded.changed, loaded.unchanged)] = cursor.fetchall()
     return loaded
 
@@ -85,7 +85,3 @@ def _exam_time(place: str, value: object, zone: ZoneInfo) -> datetime | None:
     except ValueError:
         raise InputError(f"{place}: write exam_time year first, as 2024-01-31 or 2024-01-31 14:05.") from None
     return time if time.tzinfo else time.replace(tzinfo=zone)
-
-
-def _sql(name: str) -> str:
-    return (files("vte_sql") / "load" / f"{name}.sql").read_text(encoding="utf-8")

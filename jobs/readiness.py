@@ -1,6 +1,5 @@
 """The probes of `vte check`. Each returns what it found, or raises a VteError that names the cure."""
 
-import secrets
 import shutil
 import tempfile
 from collections import Counter
@@ -14,11 +13,11 @@ from jobs.connections import connect, warehouse_name, warehouse_url
 from jobs.errors import SettingsError
 from jobs.java import find_java
 from jobs.models import require_model
-from jobs.pipeline.readers import LabellerSpec, worker_labeller
+from jobs.pipeline.readers import LabellerSpec, ship_labeller, worker_labeller
 from jobs.pipeline.task import task_failure
 from jobs.settings import Settings
 from jobs.source import SourceRow, open_source
-from jobs.spark import ship_folder, spark_session
+from jobs.spark import spark_session
 from jobs.warehouse.migrate import schema_version
 from vte_models import Labeller
 from vte_models.errors import VteError
@@ -109,12 +108,8 @@ class Readiness:
     def spark(self) -> str:
         """Does on a worker what scoring does: loads the rules and the model, and reaches both databases."""
         session = spark_session(self.settings)
-        labeller = LabellerSpec(
-            rules_version=Labeller(self.settings.vocabulary).rules_version,
-            vocabulary=ship_folder(session, self.settings.vocabulary) if self.settings.vocabulary else None,
-            model=ship_folder(session, self.model_folder) if self.model_folder else None,
-            secret=secrets.token_bytes(32),
-        )
+        vocabulary = self.settings.vocabulary
+        labeller = ship_labeller(session, Labeller(vocabulary).rules_version, vocabulary, self.model_folder)
         try:
             [fault] = session.sparkContext.parallelize([self.databases], 1).map(partial(_on_worker, labeller)).collect()
         except Exception as error:  # py4j has no common base for what the JVM raises

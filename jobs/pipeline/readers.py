@@ -1,10 +1,14 @@
 """The labeller inside a Spark worker: built once a process, from the rules and the model that the run pinned."""
 
+import secrets
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
+
+from pyspark.sql import SparkSession
 
 from jobs.errors import SettingsError
-from jobs.spark import ShippedFolder
+from jobs.spark import ShippedFolder, ship_folder
 from vte_models import Labeller
 
 
@@ -14,6 +18,15 @@ class LabellerSpec:
     vocabulary: ShippedFolder | None
     model: ShippedFolder | None
     secret: bytes  # lets this run's workers, and nobody else, use the processes that hold the GPUs
+
+
+def ship_labeller(spark: SparkSession, rules_version: str, vocabulary: Path | None, model: Path | None) -> LabellerSpec:
+    return LabellerSpec(
+        rules_version=rules_version,
+        vocabulary=ship_folder(spark, vocabulary) if vocabulary else None,
+        model=ship_folder(spark, model) if model else None,
+        secret=secrets.token_bytes(32) if model else b"",
+    )
 
 
 @lru_cache(maxsize=1)

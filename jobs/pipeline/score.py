@@ -67,18 +67,13 @@ class _SparkScorer:
     def __init__(self, settings: Settings, source: Source, run: Run) -> None:
         # Imported here, so that a run with nothing to score never loads Spark.
         from jobs.models import model_folder
-        from jobs.pipeline.readers import LabellerSpec
+        from jobs.pipeline.readers import ship_labeller
         from jobs.pipeline.task import ScoreTask
-        from jobs.spark import ship_folder, spark_session
+        from jobs.spark import spark_session
 
         model = model_folder(settings, run.versions.model_version) if run.versions.model_version else None
         spark = spark_session(settings)
-        labeller = LabellerSpec(
-            rules_version=run.versions.rules_version,
-            vocabulary=ship_folder(spark, settings.vocabulary) if settings.vocabulary else None,
-            model=ship_folder(spark, model) if model else None,
-            secret=secrets.token_bytes(32) if model else b"",
-        )
+        labeller = ship_labeller(spark, run.versions.rules_version, settings.vocabulary, model)
         self.task = partial(ScoreTask, warehouse_url(settings), source, labeller)
         self.context = spark.sparkContext
         self.scored = self.context.accumulator(0)

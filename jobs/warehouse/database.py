@@ -55,10 +55,10 @@ def take_write_lock(connection: Connection) -> None:
 def execute(connection: Connection, name: str, pieces: Mapping[str, str] = {}, /, **values: Any) -> CursorResult[Any]:
     """Runs `sql/<name>.sql`. A `:word` there is a piece of our own SQL, such as a table's name, or else a value."""
     pieces = _COLUMN_LISTS | dict(pieces)
-    sql = re.sub(r"(?<![:\w]):(\w+)", lambda match: pieces.get(match[1], match[0]), _read(name))
+    sql = re.sub(r"(?<![:\w]):(\w+)", lambda match: pieces.get(match[1], match[0]), read_sql(name))
     return connection.execute(text(sql), values)
 
 
 @cache
-def _read(name: str) -> str:
+def read_sql(name: str) -> str:
     return (files("vte_sql") / f"{name}.sql").read_text(encoding="utf-8")
