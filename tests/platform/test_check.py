@@ -1,6 +1,9 @@
 import pytest
 from sqlalchemy import make_url
 
+from jobs.connections import connect
+from jobs.warehouse.migrate import migrate
+
 
 def failures(ran):
     return {line.split()[1]: line for line in ran.stdout.splitlines() if line.startswith("FAILED")}
@@ -22,7 +25,11 @@ def test_every_fault_is_named_at_once(settings, vte_here):
 
 
 def test_the_embedded_warehouse_is_not_shown_as_a_port(postgres, vte_here):
-    assert "embedded, PostgreSQL" in vte_here("check", "--no-spark", VTE_HOME=postgres.folder.parent).stdout
+    with connect(postgres.start()) as connection:
+        migrate(connection)
+    for command in (["check", "--no-spark"], ["status"]):
+        shown = vte_here(*command, VTE_HOME=postgres.folder.parent).stdout
+        assert "embedded" in shown and "5432" not in shown
 
 
 def test_a_warehouse_that_is_down(vte_here, tmp_path):
