@@ -1,5 +1,6 @@
 """The plan stage: compares the source with what is published, and cuts the difference into batches."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ from sqlalchemy import Connection, Row, text
 from jobs.errors import ConfirmationError
 from jobs.pipeline.request import Scope
 from jobs.pipeline.scan import scan_source
-from jobs.progress import warn
+from jobs.progress import say, warn
 from jobs.settings import Settings
 from jobs.source import Source
 from jobs.warehouse.database import execute, take_write_lock
@@ -46,22 +47,25 @@ def plan_run(
     connection: Connection, settings: Settings, source: Source, run: Run, scope: Scope, confirmed: bool
 ) -> Plan:
     """`confirmed` is the operator's word that what the source lacks is really gone."""
+    batch_size = settings.batch_size or (MODEL_BATCH if run.versions.model_version else RULES_BATCH)
     with connection.begin():
         source_rows = scan_source(connection, source)
         scanned_at = connection.scalar(text("SELECT clock_timestamp()"))
 
     # One transaction, so that a scan which is refused as half loaded has overtaken nobody.
     with connection.begin():
-        if run.kind != "preview":
-            _overtake_earlier_runs(connection, run)
-        found = _find_differences(connection, run, scope)
+        earlier_runs = _overtake_earlier_runs(connection, run)
+        _find_differences(connection, run, scope)
+        for earlier in earlier_runs:
+            if run.kind == "nightly" and earlier.backfills_alike:
+                _leave_to_backfill(connection, earlier.run_id, batch_size)
+        found = execute(connection, "plan/differences").one()
         same_source = execute(connection, "plan/same_source", source_hash=source.identity).scalar_one()
         if not confirmed and run.kind != "preview":
             _refuse_mass_withdrawal(connection, settings, scope, found.missing, source_rows, same_source)
 
     with connection.begin():
         held = 0 if confirmed or same_source else found.missing
-        batch_size = settings.batch_size or (MODEL_BATCH if run.versions.model_version else RULES_BATCH)
         tables = staging_tables(run.run_id)
         execute(connection, "plan/work", tables, run_id=run.run_id, batch_size=batch_size, withdraw_missing=not held)
         batches = read_batches(connection, run.run_id)
@@ -78,15 +82,25 @@ def plan_run(
     return Plan(batches, found.new, found.changed, found.stale, found.retracted + found.missing - held, held)
 
 
-def _overtake_earlier_runs(connection: Connection, run: Run) -> None:
-    if not execute(connection, "plan/earlier_runs", run_id=run.run_id).all():
-        return
+def _overtake_earlier_runs(connection: Connection, run: Run) -> Sequence[Row[Any]]:
+    """Returns those runs, which then stand still until this transaction ends."""
+    if run.kind == "preview" or not execute(connection, "plan/earlier_runs", run_id=run.run_id).all():
+        return []
     take_write_lock(connection)
-    for earlier in execute(connection, "plan/earlier_runs", run_id=run.run_id).scalars().all():
-        execute(connection, "plan/overtake", staging_tables(earlier))
+    earlier_runs = execute(connection, "plan/earlier_runs", run_id=run.run_id).all()
+    for earlier in earlier_runs:
+        execute(connection, "plan/overtake", staging_tables(earlier.run_id))
+    return earlier_runs
 
 
-def _find_differences(connection: Connection, run: Run, scope: Scope) -> Row[Any]:
+def _leave_to_backfill(connection: Connection, backfill: int, batch_size: int) -> None:
+    """To a night, all history that is not labelled yet is new. Scoring it too could keep that night going for weeks."""
+    tables = staging_tables(backfill)
+    if left := execute(connection, "plan/leave_to_backfill", tables, backfill=backfill, batch_size=batch_size).rowcount:
+        say(f"{left:,} rows are left to run {backfill}, a backfill that is under way.")
+
+
+def _find_differences(connection: Connection, run: Run, scope: Scope) -> None:
     # New versions leave history alone until a backfill is asked for.
     runs = {} if run.kind == "nightly" else versions_by_run(connection)
     stale_runs = [run_id for run_id, versions in runs.items() if run.versions.renews(versions)]
@@ -97,7 +111,6 @@ def _find_differences(connection: Connection, run: Run, scope: Scope) -> Row[Any
             "Ids must match exactly, in case and leading zeros too."
         )
     execute(connection, "plan/changed", _conditions(scope), stale_runs=stale_runs, **scope.values())
-    return execute(connection, "plan/differences").one()
 
 
 def _conditions(scope: Scope) -> dict[str, str]:

@@ -7,6 +7,7 @@ SELECT
     coalesce(wanted.root_id, published.report_id) AS root_id,
     coalesce(wanted.exam_time, published.exam_time) AS exam_time,
     published.patient_id,
+    wanted.fingerprint,
     wanted.report_id IS NULL AS missing,
     (published.reason IS DISTINCT FROM 'missing_report_id') AS has_id,
     CASE

@@ -172,7 +172,10 @@ def test_a_backfill_killed_outright_keeps_its_batches_and_never_held_up_the_nigh
             assert wait_until(lambda: site.sql("SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"))
             assert len(site.labels()) == 10
             site.add("tonight", PE, exam_time="2025-01-01")
-            assert site.run(VTE_WINDOW_START="2025-01-01").labelled == 1
+            site.edit("r1", text=PE)
+            night = site.succeed("run", "--rules-only", VTE_BATCH_SIZE=10)
+            assert "19 rows are left to run 2" in night.stderr
+            assert (len(site.labels()), site.labels()["tonight"], site.labels()["r1"]) == (12, "positive", "positive")
             assert site.value("SELECT status FROM vte.run WHERE kind = 'backfill'") == "running"
         finally:
             os.killpg(backfill.pid, signal.SIGKILL)
@@ -180,7 +183,7 @@ def test_a_backfill_killed_outright_keeps_its_batches_and_never_held_up_the_nigh
     site.sql(STOP_INTERFERING)
     assert wait_until(lambda: not site.sql("SELECT FROM pg_locks WHERE locktype = 'advisory'"))
 
-    assert site.backfill().scored == 20
+    assert site.run().scored == 19
     assert site.value("SELECT status FROM vte.run WHERE kind = 'backfill' ORDER BY run_id") == "abandoned"
     assert len(site.labels()) == 31
     assert not site.leftovers()
