@@ -24,7 +24,7 @@ class EncoderShape(Struct, frozen=True, kw_only=True):
 class Design(Struct, frozen=True, kw_only=True):
     """What the network reads, and with what.
 
-    The form "sentences" makes a unit of each sentence that holds one of `stems`, and averages its tokens. The form
+    The form "sentences" makes a unit of each sentence that holds one of `stems`, and pools its tokens. The form
     "report" is that of Deng 2023: the whole report is the one unit, and its [CLS] token stands for it.
     """
 

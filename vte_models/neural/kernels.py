@@ -1,5 +1,7 @@
 """The encoder on a GPU, with Triton kernels for the steps where torch's own leave the card idle. Inference only."""
 
+from itertools import groupby
+
 import torch
 import triton
 import triton.language as tl
@@ -12,7 +14,7 @@ LONGEST_TILE = 128
 
 
 def encode(bert: encoder.Encoder, batch: TokenBatch) -> Tensor:
-    """What `Encoder.forward` computes, in seven kernels a layer."""
+    """What `Encoder.forward` computes, with GELU fused into its matrix product and each sum into its norm."""
     with torch.cuda.device(batch.ids.device):  # Triton launches on the current device, wherever its arguments are
         hidden = add_norm(bert.words(batch.ids), bert.positions(batch.positions), bert.norm)
         for layer in bert.layers:
@@ -24,16 +26,17 @@ def encode(bert: encoder.Encoder, batch: TokenBatch) -> Tensor:
     return hidden
 
 
-@triton.jit
+@triton.jit(do_not_specialize=["first_unit"])
 def _attend(
     qkv: tl.tensor,
     offsets: tl.tensor,
     out: tl.tensor,
+    first_unit: tl.int32,
     HEADS: tl.constexpr,
     WIDTH: tl.constexpr,
     BLOCK: tl.constexpr,
 ) -> None:
-    unit, head = tl.program_id(0) // HEADS, tl.program_id(0) % HEADS
+    unit, head = first_unit + tl.program_id(0) // HEADS, tl.program_id(0) % HEADS
     tokens = tl.load(offsets + unit).to(tl.int64) + tl.arange(0, BLOCK)
     inside = tokens < tl.load(offsets + unit + 1)
     columns = head * WIDTH + tl.arange(0, WIDTH)[None, :]
@@ -52,9 +55,11 @@ def attend(qkv: Tensor, batch: TokenBatch) -> Tensor:
     tokens, _, heads, width = qkv.shape
     if batch.longest > LONGEST_TILE or width not in (16, 32, 64, 128):
         return encoder.attend(qkv, batch)
-    out, block = qkv.new_empty(tokens, heads * width), max(16, triton.next_power_of_2(batch.longest))
-    grid = ((len(batch.offsets) - 1) * heads,)
-    _attend[grid](qkv, batch.offsets, out, heads, width, block, num_warps=block // 16)
+    out, first_unit = qkv.new_empty(tokens, heads * width), 0
+    for tile, runs in groupby(batch.runs, lambda run: max(16, 1 << (run[1] - 1).bit_length())):
+        units = sum(count for count, _ in runs)
+        _attend[(units * heads,)](qkv, batch.offsets, out, first_unit, heads, width, tile, num_warps=tile // 16)
+        first_unit += units
     return out
 
 

@@ -26,7 +26,11 @@ class Classifier(nn.Module):
             if design.head == "linear"
             else nn.LSTM(width, design.hidden_size, num_layers=2, bidirectional=both_ways)
         )
-        self.heads = nn.Linear(design.hidden_size * (2 if both_ways else 1), len(OUTPUTS))
+        state_width = design.hidden_size * (2 if both_ways else 1)
+        # Most sentences speak for themselves. A path around the LSTM leaves it only the context to learn.
+        has_shortcut = design.form == "sentences" and design.head != "linear"
+        self.shortcut = nn.Linear(width, state_width) if has_shortcut else None
+        self.heads = nn.Linear(state_width, len(OUTPUTS))
 
     @torch.no_grad()
     def standardise(self, vectors: Tensor) -> None:
@@ -42,6 +46,8 @@ class Classifier(nn.Module):
             states = self.reader(PackedSequence(units, batch.step_sizes))[0].data
         else:
             states = self.reader(units)
+        if self.shortcut:
+            states = states + self.shortcut(units).relu()
         # The maximum lets one sentence decide a report, however many others surround it.
         pooled = states.new_zeros(batch.size, states.shape[1])
         owners = batch.reports[:, None].expand_as(states)
@@ -59,7 +65,8 @@ class Network(nn.Module):
         """One vector a unit, from the encoder's one vector a token."""
         if self.design.form == "report":
             return hidden[batch.offsets[:-1]].float()
-        return torch.cat([run.mean(1, dtype=torch.float32) for run in batch.by_run(hidden)])
+        # The mean alone would drown one telling word in a long sentence.
+        return torch.cat([run.mean(1, dtype=torch.float32).add(run.amax(1), alpha=0.5) for run in batch.by_run(hidden)])
 
 
 def log_probabilities(logits: Tensor) -> Tensor:

@@ -52,13 +52,17 @@ class UnitCutter:
     def cut(self, document: Document, exam_type: ExamType | None) -> Units:
         if self._design.form == "report":
             return self._whole(document.text, exam_type)
-        tokens, sections = [], bytearray()
+        caught = self.sentence_units(document)
+        return Units([unit for _, unit in caught], bytes(SECTIONS[sentence.section] for sentence, _ in caught))
+
+    def sentence_units(self, document: Document) -> list[tuple[Sentence, bytes]]:
+        """Each unit of the sentence form, with the sentence that it came from."""
+        caught = []
         for sentence in document.sentences(self._net):
             ids = self._ids(sentence_text(sentence))
-            for start in range(0, max(len(ids) - OVERLAP, 1), WINDOW - OVERLAP):
-                tokens.append(self._pack(ids[start : start + WINDOW]))
-                sections.append(SECTIONS[sentence.section])
-        return Units(tokens, bytes(sections))
+            starts = range(0, max(len(ids) - OVERLAP, 1), WINDOW - OVERLAP)
+            caught += [(sentence, self._pack(ids[start : start + WINDOW])) for start in starts]
+        return caught
 
     def _whole(self, text: str, exam_type: ExamType | None) -> Units:
         ids, design = self._ids(text), self._design

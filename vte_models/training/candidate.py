@@ -11,7 +11,7 @@ from vte_models.neural.network import Network
 from vte_models.neural.prediction import Prediction
 from vte_models.neural.units import UnitCutter
 from vte_models.training.augment import augment
-from vte_models.training.examples import Example, examples_of, reports_of
+from vte_models.training.examples import Example, example_of, reports_of
 from vte_models.training.fitting import Fitter, Track, untracked
 from vte_models.training.pretrained import convert, fetch
 from vte_models.training.radiology_words import add_radiology_words
@@ -58,4 +58,6 @@ class Candidate:
         return self._fitter.predict(network, [report.units for report in self.prepare(rows)])
 
     def _examples(self, rows: list[Row]) -> list[Example]:
-        return examples_of(rows, [report.units for report in self.prepare(rows)])
+        """A report with no unit is left out: the network is never asked about one."""
+        reports = zip(rows, self.prepare(rows), strict=True)
+        return [example_of(row, report, self.cutter) for row, report in reports if report.units.tokens]

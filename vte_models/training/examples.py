@@ -1,11 +1,12 @@
 """Turns labelled reports into what the network learns from."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from vte_models.labeller import Report
+from vte_models.labeller import Prepared, Report
+from vte_models.labels import Labels
 from vte_models.neural.prediction import HEADS
-from vte_models.neural.units import Units
+from vte_models.neural.units import SECTIONS, UnitCutter, Units
+from vte_models.text import Sentence, read_document
 from vte_models.training.splits import Row, presence
 
 
@@ -46,6 +47,24 @@ def reports_of(rows: list[Row]) -> list[Report]:
     return [(row["text"], row.get("exam_name"), row.get("addenda") or ()) for row in rows]
 
 
-def examples_of(rows: list[Row], units: Iterable[Units]) -> list[Example]:
-    """A report with no unit is left out: the network is never asked about one."""
-    return [Example(read, allowed_values(row)) for row, read in zip(rows, units, strict=True) if read.tokens]
+def example_of(row: Row, report: Prepared, cutter: UnitCutter) -> Example:
+    """The report, and those of its sentences whose own labels follow from the report's."""
+    parts = []
+    if len(report.units.tokens) > 1 and SECTIONS["addendum"] not in report.units.sections:
+        for sentence, unit in cutter.sentence_units(read_document(row["text"])):
+            labels = {f"{task}_present": _asserts(sentence, task, row, report.labels) for task in ("pe", "dvt")}
+            if unit in report.units.tokens and has_label(labels):
+                parts.append(Example(Units([unit], bytes([SECTIONS[sentence.section]])), allowed_values(labels)))
+    return Example(report.units, allowed_values(row), tuple(parts))
+
+
+def _asserts(sentence: Sentence, task: str, row: Row, by_rules: Labels) -> bool | None:
+    """No sentence of a negative report asserts clot. In a positive one the rules tell which, if they got it right."""
+    present = presence(row, task)
+    if not present:
+        return present
+    if not getattr(by_rules, f"{task}_present"):
+        return None
+    start, end = sentence.span()
+    said = {f.assertion for f in by_rules.findings if f.kind == task and start < f.end and f.start < end}
+    return bool(said & {"present", "possible"}) if said or sentence.section == "history" else None

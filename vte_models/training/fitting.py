@@ -2,9 +2,9 @@
 
 import copy
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import torch
@@ -20,15 +20,21 @@ from vte_models.neural.units import TOKEN_BYTES, Units
 from vte_models.training.examples import Example
 from vte_models.training.settings import TrainingSettings
 
-# Wraps the steps of a long task, given with its description, for a progress bar.
-Track = Callable[[Sequence[Any], str], Iterable[Any]]
+Step = TypeVar("Step")
+
+
+class Track(Protocol):
+    """Wraps the steps of a long task in a progress bar."""
+
+    def __call__(self, steps: Sequence[Step], description: str, /) -> Iterable[Step]: ...
+
 
 _HEAD_WEIGHTS = {"pe_status": 1.0, "dvt_status": 1.0, "pe_chronicity": 0.3, "pe_location": 0.3, "dvt_class": 0.3}
 _WARM_UP = 0.06
 _READING_TOKENS = 2048
 
 
-def untracked(steps: Sequence[Any], description: str) -> Iterable[Any]:
+def untracked(steps: Sequence[Step], description: str) -> Iterable[Step]:
     return steps
 
 
@@ -100,9 +106,8 @@ class Fitter:
     @torch.no_grad()
     def _read(self, network: Network, reports: list[Units]) -> None:
         units = dict.fromkeys(unit for report in reports for unit in report.tokens)
-        new = sorted((unit for unit in units if unit not in self._states), key=len)
+        new = [unit for unit in sorted(units, key=len) if unit not in self._states]
         lengths = [len(unit) // TOKEN_BYTES for unit in new]
-        part: slice
         for part in self._track(list(batches_within(lengths, _READING_TOKENS)), "Reading") if new else ():
             batch = TokenBatch.of(new[part], self._device)
             with self._fast():

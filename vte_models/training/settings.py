@@ -27,12 +27,12 @@ class TrainingSettings(Struct, frozen=True, kw_only=True):
     encoders: tuple[str, ...] = ()  # several are compared by APMS; none means the first of DEFAULT_ENCODERS to be had
     form: Form = "sentences"
     head: Head = "bilstm"
-    layers: int = 4  # how many of the encoder's layers are kept, from the bottom
-    tuned_layers: int = 3  # how many of those are tuned, from the top
+    layers: int = 3  # how many of the encoder's layers are kept, from the bottom
+    tuned_layers: int = 2  # how many of those are tuned, from the top
     radiology_words: bool = True  # make whole tokens of the words that BERT would break into pieces
-    fictional_tokens: int = 130_000  # of made-up text to learn from, beside the written reports; 0 uses neither
-    epochs: int = 3
-    batch_tokens: int = 600
+    fictional_tokens: int = 200_000  # of made-up text to learn from, beside the written reports; 0 uses neither
+    epochs: int = 4
+    batch_tokens: int = 450
     encoder_rate: float = 1e-4
     classifier_rate: float = 1e-3
     augmentation: Augmentation = Augmentation()
