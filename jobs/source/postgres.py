@@ -16,7 +16,7 @@ _BYTES, _TEXT_TYPES = 17, (25, 1042, 1043)
 
 
 def readable_columns(
-    connection: Connection, columns: dict[str, str], types: dict[str, int]
+    connection: Connection, columns: dict[str, str], types: dict[str, Any]
 ) -> tuple[dict[str, str], bool]:
     """The SQL for each column, so that one odd value neither stops a run nor is misread; and whether text is bytes."""
     columns, binary_text = dict(columns), types["text"] == _BYTES
