@@ -13,8 +13,8 @@ def covers(denial: Mention, clot: Mention) -> bool:
     section = denial.sentence.section
     if rule.startswith("vq_"):
         return True
-    if rule == "nondiagnostic":
-        return clot.weight != "firm"
+    if denial.assertion == "not_assessed":
+        return clot.weight != "firm" and (rule == "nondiagnostic" or not clot.where.sites)
     if rule == "artefact":
         return section == "addendum" or (section == "impression" and "further" not in marks)
     old = not clot.statement.marks.isdisjoint(_OLD) or clot.statement.head.code in _OLD_BY_NATURE

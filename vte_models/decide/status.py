@@ -37,7 +37,7 @@ def weigh(mentions: list[Mention]) -> Verdict:
 
     contradicted = False
     if clots:
-        if against := denials + [each for each in unassessed if each.rule.startswith(("vq_", "nondiagnostic"))]:
+        if against := denials + unassessed:
             contradicted = _retract(clots, against)
             clots = [clot for clot in clots if clot.assertion != "retracted"]
         if any(clot.weight != "detail" for clot in clots):

@@ -38,7 +38,9 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
             elif not passed_over:
                 places.append(term)
         elif role in BETWEEN_PLACES:
-            if role == "extend" or (passed_over == "landmark" and role == "in" and run[index - 1].role != "landmark"):
+            if role == "extend" and "contained" in marks:
+                passed_over = "spared"
+            elif role == "extend" or (passed_over == "landmark" and role == "in" and run[index - 1].role != "landmark"):
                 passed_over = ""
             elif term.phrase == "at the level of" and any(place.role == "elsewhere" for place in places[-4:]):
                 passed_over = "landmark"
@@ -66,6 +68,8 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
             passed_over = _read_negation(statement, run, index) or passed_over
         else:
             _read_trailing_cue(statement, term, run[index + 1] if index + 1 < len(run) else None)
+    if passed_over == "landmark":
+        marks.add("beside")
     return []
 
 

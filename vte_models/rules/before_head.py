@@ -23,6 +23,7 @@ _STATES = {
 # "No defect suspicious for embolus" stays negative and "to exclude possible clot" a question: only these take over.
 _OVERRIDING = frozenset({"no", "not_seen", "absent", "cannot_exclude"})
 _INSTEAD_OF = ("rather than", "not", "as opposed to")
+_ENDED_BY_ARTICLE = {"comma": "without", "and": "no"}
 _ENDED_BY_COMMA = frozenset({"query", "historical", "not_assessed"})
 
 
@@ -33,7 +34,8 @@ def read_before(head: Term, run: list[Term]) -> Statement:
     for term in run:
         kind, role = term.kind, term.role
         if kind == "place":
-            if not landmark:
+            # In "CT for suspected dissection shows emboli", what was looked for is not where they are.
+            if not landmark and not (role == "elsewhere" and statement.state == "query"):
                 places.append(term)
         elif role == "unknown":
             marks.add(role)
@@ -43,6 +45,8 @@ def read_before(head: Term, run: list[Term]) -> Statement:
         elif kind == "mark":
             if role == "age" and previous.phrase in _INSTEAD_OF and not marks.isdisjoint(AGES):
                 statement.end_cue()  # "chronic rather than acute" denies only the age
+            elif term.code == "grown" and statement.state == "historical":
+                pass  # "history of recurrent embolism"
             elif term.code != "calibre" or not statement.drop_measured():
                 marks.add(term.code)
         elif role in _JOINTS or role in BETWEEN_PLACES:
@@ -56,6 +60,11 @@ def read_before(head: Term, run: list[Term]) -> Statement:
             landmark = landmark and not (role == "the" and previous.role != "landmark")
             if role == "the" and previous.role == "unknown" and statement.cued_by("without"):
                 statement.end_cue()
+            elif role == "a" and "a" not in marks and statement.cued_by(_ENDED_BY_ARTICLE.get(previous.role, "")):
+                statement.end_cue()  # "no dissection and a large embolus"
+                places.clear()
+            elif role == "a" and previous.role == "seen" and statement.state == "query":
+                statement.end_cue()  # "a search for the source found a thrombus"
             marks.add(role)
         elif role in _STATES:
             _take_cue(statement, term)
@@ -82,11 +91,33 @@ def read_before(head: Term, run: list[Term]) -> Statement:
             if term.words[0] in ("no", "not", "without"):  # "no occluding thrombus", "no extension of thrombus"
                 statement.state, statement.cue = "absent", term
         previous = term
+    if statement.state in ("query", "absent") and head.role == "clot":
+        _take_for_granted(statement, run)
     if places:
         marks.add("subject")
         if before_break:
             _drop_places_before_break(statement, before_break)
     return statement
+
+
+def _take_for_granted(statement: Statement, run: list[Term]) -> None:
+    """Advice on "the left lobar embolus", and "no extension of the known thrombosis", both say that there is one."""
+    cue, start = statement.cue, len(run)
+    if cue is None or (cue.role != "query" and cue.code != "spared"):
+        return
+    while start and run[start - 1].kind in ("place", "mark"):
+        start -= 1
+    own = [term for term in run[start:] if term.kind == "place"]
+    placed = any(term.role not in ("side", "region") for term in own)
+    if cue.role == "query":
+        if placed and run[start - 1].phrase == "the" and any(term.side for term in own):
+            statement.end_cue()
+            statement.marks.add("granted")
+    elif ("extension" in cue.words or "propagation" in cue.words) and (placed or "already" in statement.marks):
+        if all(term.role in ("of", "the") for term in run[run.index(cue) + 1 : start]):
+            statement.end_cue()
+            statement.places[:] = own
+            statement.marks.update(("known", "contained"))
 
 
 def _ends_cue(statement: Statement, previous: Term, joint: Term) -> bool:
@@ -110,6 +141,8 @@ def _join(statement: Statement, term: Term) -> None:
     role, marks, state = term.role, statement.marks, statement.state
     if "performed" in marks and (role == "for" or role == "link") and "shows" not in marks and not state:
         statement.state, statement.cue = "query", term
+    if statement.places and role == "and" and statement.places[-1].phrase == "dissection":
+        statement.places.clear()  # a finding of its own here, and no place for clot
     if statement.places:
         if role in BETWEEN_PLACES:
             statement.places.append(term)
@@ -119,7 +152,10 @@ def _join(statement: Statement, term: Term) -> None:
         marks.add(role)
     elif not state and statement.joint != "break" and (role in _JOINTS or (role == "of" and not statement.joint)):
         statement.joint = role
-    if role == "comma":
+    if role == "which" and "comparison" in marks:  # "compared with the scan of May, in which ..."
+        marks.add("prior_study")
+        marks.discard("comparison")
+    elif role == "comma":
         marks.add(role)
         marks.difference_update(("titled", "prior", "after"))
         if state and "conditional" not in marks and statement.head.role == "clot" and _ends_at_comma(statement):
@@ -155,11 +191,6 @@ def _take_cue(statement: Statement, cue: Term) -> None:
 def _drop_places_before_break(statement: Statement, count: int) -> None:
     """ "The vein is displaced but patent" keeps its subject; a clause about other places or a new clot does not."""
     places = statement.places
-    new_clot = (
-        statement.joint == "break"
-        and statement.head.role == "clot"
-        and "shows" not in statement.marks
-        and statement.head.phrase != "thrombosed"
-    )
+    new_clot = statement.joint == "break" and statement.head.role == "clot" and not statement.needs_earlier_subject()
     if new_clot or any(term.kind == "place" for term in places[count:]):
         del places[: count - 1 if places[count - 1].role == "side" else count]  # "on the right, however, ..."

@@ -22,7 +22,8 @@ def governs(terms: list[Term], index: int, follows_clot: bool) -> bool:
     needs_object = index < 4 and all(term.kind == "cue" for term in terms[:index]) and last.role == "not_seen"
     for term in terms[index + 1 : index + 14]:
         if term.kind == "head":
-            return term.role not in ("other", "limit") or (last is terms[index] and index == 0)
+            opens = index == 0 or terms[index - 1].role in _JOINTS
+            return term.role not in ("other", "limit") or (opens and (last is terms[index] or last.role in ("of", "a")))
         ends = term.role in _ENDS_REACH or (term.role in _JOINTS and last.kind not in ("mark", "place"))
         if ends and not (needs_object and term.role in ("comma", "in")):
             return False
@@ -46,6 +47,8 @@ def cut(run: list[Term], head: Term, earlier: Statement) -> int:
         elif term.code == "spared" and all(later.kind != "place" for later in run[index : index + 8]):
             return _opening(run, joints, index)
         elif role in _PREPOSITIONS:
+            if term.phrase == "from" and head.role == "clot" and earlier.head.role in ("other", "strain") and not index:
+                return index  # "no strain from the embolus"
             takes_places = True
             if role == "in" or role == "extend":
                 opened = None
@@ -65,8 +68,9 @@ def cut(run: list[Term], head: Term, earlier: Statement) -> int:
                 is not None
             ):
                 return start
-            if role == "shows" and earlier.head.role in ("other", "limit", "clear"):
-                return index  # "compression ultrasound shows ..."
+            sought = earlier.state == "query" or "for" in earlier.marks
+            if role == "shows" and (sought or earlier.head.role in ("other", "limit", "clear")):
+                return index  # "duplex for thrombosis shows ...", "compression ultrasound shows ..."
             takes_places, had_verb = takes_places or role == "colon", True
             joints.clear()
         elif role in _SOFT_OPENERS:

@@ -6,7 +6,9 @@ from vte_models.labels import ExamType
 from vte_models.text.page import Page
 
 _LIMB = r"(?:(?:lower|upper|inferior|superior) +(?:extremit|limb)|legs? |arms? |calf|thigh)"
-_SIDE_OF_LIMB = re.compile(rf" (?:(r)ight +{_LIMB}|(l)eft +{_LIMB}|([rl])[lu]e |(b)(?:ilateral|oth) )".encode())
+_SIDE_OF_LIMB = re.compile(
+    rf" (?:(r)ight +{_LIMB}|(l)eft +{_LIMB}|([rl])[lu]e |(b)(?:ilateral |oth +{_LIMB}))".encode()
+)
 _ANY_SIDE = re.compile(rb" (?:(r)(?:ight|t|le|ue|)|(l)(?:eft|t|le|ue|)|(b)(?:ilat\w*|oth|le|ue))(?= )")
 UPPER_LIMB = re.compile(
     rb" (?:(?:upper|superior) +(?:extremit|limb)|arms? |[rlb]?ue |neck|jugular|subclavian|axillary|brachial)"

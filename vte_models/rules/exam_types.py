@@ -85,7 +85,13 @@ class ExamTypes:
 
 def _type_of(code: str, around: bytes) -> ExamType | None:
     if code == "angiography":
-        return "ctpa" if _CHEST.search(around) and (b" pulm" in around or not _OTHER_VESSELS.search(around)) else None
+        return (
+            "ctpa"
+            if _CHEST.search(around)
+            and b" mr " not in around
+            and (b" pulm" in around or not _OTHER_VESSELS.search(around))
+            else None
+        )
     if code == "nuclear":
         return "vq" if b" perf" in around and _LUNG.search(around) and not _OTHER_PERFUSION.search(around) else None
     return _NAMED.get(code)

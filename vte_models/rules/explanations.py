@@ -17,6 +17,8 @@ def explain_all(statements: list[Statement], mentions: list[Mention]) -> None:
             for mention in own.get(id(later), ()):  # "sarcoma presenting as a filling defect"
                 _set_aside(mention, "tumour")
         joined = joint in ("link", "which", "versus", "") or (joint == "of" and head.code == "foreign_body")
+        if not joint and "beside" in earlier.marks:
+            continue
         if joined and later.state not in ("absent", "query") and head.role in ("clot", "other", "mimic"):
             for mention in own.get(id(earlier), ()):
                 explain(mention, later, next(iter(own.get(id(later), ())), None))
@@ -40,7 +42,9 @@ def explain(mention: Mention, by: Statement, named: Mention | None) -> None:
     elif unnamed:
         if head.code not in ("finding", "dilated"):
             _set_aside(mention, head.code)
-    elif (head.role == "mimic" and by.joint == "link") or (head.code == "foreign_body" and embolus):
+    elif (head.role == "mimic" and by.joint == "link" and head.code != "systemic") or (
+        head.code == "foreign_body" and embolus
+    ):
         _set_aside(mention, head.code)
 
 

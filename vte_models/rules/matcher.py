@@ -42,9 +42,10 @@ _COMPOUNDS = {
         "assess": "unassessed.unassessed",
         "grown": "time.known",
         "link": "no.no",
+        "with": "no.no",
         "hedge": "no.no",
     },
-    "no": {**_FAILS, **_STILL_THERE, **_SPARED},
+    "no": {**_FAILS, **_STILL_THERE, **_SPARED, "assess": "unassessed.unassessed", "absent": "time.known"},
     "absent": _FAILS,
     "poorly": {**_UNASSESSED, "seen": "unassessed.unassessed", "compressible": "sign.noncompressible"},
     "partly": {
@@ -84,10 +85,11 @@ class Matcher:
     def match(self, lower: str) -> list[Term]:
         if "(" in lower:
             lower = lower.replace("(-)", " none ").replace("(+)", " yes ").replace("not shown)", "")
+            lower = lower.replace("(left)", "").replace("(right)", "")  # a figure's panels
         elif ")" in lower:
             lower = _ITEM_NUMBER.sub(" ; ", lower)
         if "-ve" in lower or "+ve" in lower:
-            lower = lower.replace(" -ve", " negative").replace("\n-ve", " negative").replace("+ve", " positive")
+            lower = f" {lower}".replace(" -ve", " negative").replace("\n-ve", " negative").replace("+ve", " positive")
         text = lower.encode().translate(_WORDS_AND_MARKS).decode().replace(",", " , ").replace(":", " : ")
         if ";" in text or "?" in text or "=" in text:
             text = text.replace(";", " ; ").replace("=", " = ").replace("?", " ? ")

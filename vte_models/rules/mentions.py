@@ -1,5 +1,6 @@
 """Turns settled statements into mentions: what kind of clot, asserted how, and how much it counts."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -25,6 +26,7 @@ _ASSERTIONS: dict[str, Assertion] = {
 }
 _NAMED_KINDS: dict[str, FindingKind] = {"pe": "pe", "chronic_pe": "pe", "dvt": "dvt", "superficial": "superficial"}
 EXAM_KINDS: dict[str, FindingKind] = {"ctpa": "pe", "vq": "pe", "venous_ultrasound": "dvt"}
+_EMBOLISM = re.compile(r"embol|\bpt?e\b")
 _VTE: tuple[FindingKind, ...] = ("pe", "dvt")
 
 
@@ -59,7 +61,7 @@ def mentions_of(sentence: Sentence, statement: Statement, where: Where, exam: Ex
     elif role == "mimic":
         kinds, rule = ["not_vte"], f"not_thrombotic_{head.code}"
     elif role == "probability":
-        if exam.type != "vq" and not exam.says("perfusion", "scinti", "matched", "embol", " pe", " pte") or state:
+        if state or (exam.type != "vq" and not _rates_embolism(sentence, statement, exam)):
             return []
         kinds, rule = ["pe"], f"vq_{head.code}_probability"
         assertion = "present" if head.code == "high" else "absent" if head.code == "low" else "not_assessed"
@@ -74,6 +76,13 @@ def mentions_of(sentence: Sentence, statement: Statement, where: Where, exam: Ex
     else:
         return []
     return [Mention(sentence, statement, kind, assertion, weight, rule, where) for kind in kinds]
+
+
+def _rates_embolism(sentence: Sentence, statement: Statement, exam: Exam) -> bool:
+    """Other things have a probability too, and on a CT that of embolism is the clinician's or an earlier scan's."""
+    if exam.type == "ctpa" and statement.head.code == "high":
+        return False
+    return bool(_EMBOLISM.search(sentence.page.lower, sentence.low, sentence.high)) or exam.says("perfusion", "matched")
 
 
 def _clot_kinds(statement: Statement, where: Where, exam: Exam) -> list[FindingKind]:

@@ -24,6 +24,7 @@ def spread_mimics(mentions: list[Mention], mimics: list[Mention]) -> None:
             same = mention.kind in ("pe", "unplaced") and statement.head.code in ("embolus", "defect", "material")
             same = same and "thromb" not in statement.head.phrase and "acute" not in statement.marks
         else:
-            same = mention.kind in ("pe", "unplaced") and not mention.where.in_artery
+            placed = mention.where.in_artery if "not_thrombotic_septic" in rules else mention.where.sites
+            same = mention.kind in ("pe", "unplaced") and not placed
         if same:
             mention.kind, mention.rule = "not_vte", mimics[0].rule

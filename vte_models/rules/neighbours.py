@@ -16,8 +16,11 @@ def place(statements: list[Statement], index: int, exam: Exam) -> Where:
     placed = where.sites and not (where.in_vein and where.sites.keys() == {"not_vte"})
     if placed or len(statements) == 1 or (head.code in ("pe", "chronic_pe") and "same" not in statement.marks):
         return where
+    other_side = _names_only_a_side(statement)
     for lender in _lenders(statements, index):
-        borrowed = [term for term in lender.places if term.code != "inner"]  # "central" is no level in a defect
+        borrowed = [
+            term for term in lender.places if term.code != "inner" and not (other_side and term.role == "side")
+        ]  # "central" is no level in a defect
         lent = locate(borrowed + statement.places, head, exam)
         if where.in_vein and lent.sites.keys() == {"not_vte"}:
             continue
@@ -37,6 +40,7 @@ def _lenders(statements: list[Statement], index: int) -> list[Statement]:
         earlier = statements[at - 1]
         # "The vein is patent but contains thrombus" shares a subject; a clear vessel is otherwise no place for clot.
         contains = statement.joint in ("with", "which", "link") or not statement.marks.isdisjoint(("shows", "there"))
+        contains = contains or _names_only_a_side(statement)
         if earlier.places and (earlier.head.role != "clear" or contains or statement.state or not names_clot):
             lenders.append(earlier)
     for later in statements[index + 1 : index + _REACH]:
@@ -54,15 +58,14 @@ def _lenders(statements: list[Statement], index: int) -> list[Statement]:
     return lenders
 
 
+def _names_only_a_side(statement: Statement) -> bool:
+    """ "The right femoral vein is patent, the left is thrombosed." """
+    return "subject" in statement.marks and [term.role for term in statement.places if term.kind == "place"] == ["side"]
+
+
 def _has_own_subject(statement: Statement) -> bool:
-    """ "; thrombus" does, and "but contains thrombus", "but thrombosed" and "but free of clot" do not."""
-    if (
-        statement.head.role != "clot"
-        or statement.head.phrase == "thrombosed"
-        or statement.cued_by("free of", "free from")
-    ):
-        return False
-    return statement.marks.isdisjoint(("shows", "there", "anaphor"))
+    refers_back = statement.needs_earlier_subject() or "there" in statement.marks or "anaphor" in statement.marks
+    return statement.head.role == "clot" and not refers_back
 
 
 def under_heading(where: Where, heading: Where) -> Where:

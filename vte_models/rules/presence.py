@@ -6,7 +6,8 @@ from vte_models.rules.trailing import answer_field, apply_exception, rewrite_ear
 _DESCRIBES = frozenset("a small large new multiple single chronic subacute known already".split())
 _REPORTS = frozenset({"there", "shows", "colon"})
 _NOT_PAST = frozenset({"known", "grown", "comparison", "chronic", "new", "there"})
-_MORE_THAN_A_TITLE = frozenset({"seen", "verb", "with", "acute", "chronic", "yes", "a", "large", "small", "multiple"})
+_OBSERVED = frozenset({"seen", "acute", "chronic", "yes", "a", "large", "small", "multiple"})
+_MORE_THAN_A_TITLE = _OBSERVED | {"verb", "with"}
 _UNNAMED = frozenset({"defect", "density", "material", "occlusion", "no_flow", "mismatch"})
 _OUT_OF_THE_PRESENT = frozenset({"past", "after", "prior", "prior_study", "titled", "name", "not_applicable"})
 
@@ -83,7 +84,7 @@ def _stands_alone(statements: list[Statement], index: int) -> bool:
         return earlier.state != "query" or role != "clot" or bool(statement.places)
     if not statement.joint and earlier.head.role in ("clot", "sign"):
         return False
-    if "verb" in earlier.marks and "verb" in marks:
+    if ("verb" in earlier.marks and "verb" in marks) or (not statement.joint and "in" in marks and "the" in marks):
         return True
     if statement.joint == "comma" and (earlier.head.role != "clot" or earlier.places):
         if role == "other" and ("unknown" in marks or statement.places):
@@ -132,7 +133,7 @@ def _qualify(earlier: Statement, statement: Statement) -> None:
         statement.state, statement.cue = "absent", head
     elif statement.joint == "link":
         return
-    elif head.role == "limit" and marks.isdisjoint(_REPORTS) and "comma" not in marks:
+    elif head.role == "limit" and marks.isdisjoint(_REPORTS) and "comma" not in marks and "granted" not in marks:
         statement.state, statement.cue = "not_assessed", head
     elif head.code == "normal_study" or (head.role == "clear" and "for" in marks):
         statement.state, statement.cue = "absent", head
@@ -173,10 +174,19 @@ def _place_in_time(statement: Statement) -> None:
             marks.add("chronic")
         else:
             statement.state = "historical"
-    elif "prior_study" in marks and "shows" in marks and marks.isdisjoint(("comparison", "known", "new")):
+    elif (
+        "prior_study" in marks
+        and not marks.isdisjoint(("shows", "past"))
+        and marks.isdisjoint(("comparison", "known", "new"))
+    ):
         statement.state = "historical"
     elif "past" in marks and ("dated" in marks or "already" in marks) and marks.isdisjoint(_NOT_PAST):
         statement.state = "historical"  # "was thrombosed on the first scan"
-    elif "titled" in marks and marks.isdisjoint(_MORE_THAN_A_TITLE) and not statement.joint:
-        if not any(term.kind == "place" and term.role not in ("side", "region", "lung") for term in statement.places):
+    elif (
+        "titled" in marks
+        and not statement.joint
+        and marks.isdisjoint(_OBSERVED if "for" in marks else _MORE_THAN_A_TITLE)
+    ):
+        placed = any(term.kind == "place" and term.role not in ("side", "region", "lung") for term in statement.places)
+        if not placed or ("for" in marks and statement.places[0].role != "in"):
             statement.state = "query"

@@ -24,7 +24,12 @@ def weigh_hearsay(mention: Mention, later: list[Mention], document: Document, ex
         return
     sites = mention.where.sites.get(mention.kind, ())
     placed = any(site.level or (site.vessel and mention.kind != "pe") for site in sites)
-    if _asks_or_recalls(mention) or (not sites and _is_background(mention, later, document, exam)):
+    elsewhere = mention.kind in ("pe", "dvt") and EXAM_KINDS.get(exam.type, mention.kind) != mention.kind
+    if (
+        _asks_or_recalls(mention)
+        or (elsewhere and mention.statement.joint == "with")
+        or (not sites and _is_background(mention, later, document, exam))
+    ):
         mention.assertion, mention.rule = "historical", "referral"
     elif not placed:
         mention.weight = "weak"

@@ -200,7 +200,10 @@ def _in_lung(anatomy: _Anatomy, veins: bool, exam: Exam) -> bool:
     if words == "pulmonary":
         return True
     if sure.sites or sure.in_vein or veins or exam.type == "venous_ultrasound":
-        return exam.type == "ctpa" and any(place.term.role == "pulmonary_artery" for place in anatomy.lung)
+        artery = any(place.term.role == "pulmonary_artery" for place in anatomy.lung)
+        # The heart and a leg's veins have no lobes or segmental arteries to be confused with the lung's.
+        others = {site.vessel for kind in ("not_vte", "other_vein") for site in sure.sites.get(kind, ())} - {"heart"}
+        return (artery and exam.type == "ctpa") or (bool(sure.sites) and not others and (artery or words == "lobe"))
     if words == "level":
         return exam.covers_chest() or not exam.covers_other_arteries()
     return words == "lobe" or (words == "artery" and exam.type == "ctpa")

@@ -21,6 +21,9 @@ class Statement(Struct, gc=False):
     label        it is a field's label, and "answered" once the field has a value
     confirmed    a "yes" follows it
     conditional  it follows "if"
+    contained    it is said not to have spread
+    granted      it is spoken of as a known fact
+    beside       what follows it is only a landmark
     sited        it lies in a place that the dictionary lacks
     same         it renames the statement before: "defect, consistent with embolus"
     spent        it is a trailing predicate that has been applied to the statements before
@@ -38,6 +41,10 @@ class Statement(Struct, gc=False):
 
     def cued_by(self, *phrases: str) -> bool:
         return self.cue is not None and self.cue.phrase in phrases
+
+    def needs_earlier_subject(self) -> bool:
+        """After "but", "contains thrombus", "thrombosed" and "free of clot" still speak of the same vessel."""
+        return "shows" in self.marks or self.head.phrase == "thrombosed" or self.cued_by("free of", "free from")
 
     def drop_measured(self) -> bool:
         """In "segmental emboli, pulmonary trunk 28 mm", the trunk is named only to be measured."""

@@ -59,7 +59,7 @@ def row_in_words(sentence: Sentence) -> list[str] | None:
         return []
     header = _header_above(text[max(start - _LOOK_BACK, 0) : start])
     if header is None:
-        return None
+        return [f"{row[0].rstrip('?:')}: {row[1]}"] if len(row) == 2 else None
     header = [""] * (len(row) - len(header)) + header
     legend = dict(_LEGEND.findall(text, max(start - _LOOK_BACK, 0), start + _LOOK_BACK))
     by_side: dict[str, list[str]] = {}

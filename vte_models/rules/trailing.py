@@ -23,7 +23,7 @@ def rewrite_earlier(statements: list[Statement], index: int) -> None:
     """Applies a trailing predicate to the list before it, unless it has a subject of its own. Marks it "spent"."""
     trailing = statements[index]
     marks = trailing.marks
-    own_subject = "subject" in marks or ("the" in marks and "copula" in marks)
+    own_subject = "subject" in marks or "calibre" in marks or ("the" in marks and "copula" in marks)
     earlier = statements[index - 1]
     if trailing.joint in ("and", "or") and "the" not in marks and not earlier.places and "verb" not in earlier.marks:
         own_subject = False  # "embolism and aortic dissection are excluded"
@@ -61,7 +61,12 @@ def _is_reached(statement: Statement, trailing: Statement, state: str, in_list: 
     head, has_verb = statement.head, "verb" in statement.marks
     if head.kind == "two_way" or head.role in ("limit", "probability") or (in_list and has_verb):
         return False
-    described = has_verb or (bool(statement.places) and (trailing.joint == "break" or state == "not_assessed"))
+    contrasted = (
+        trailing.joint in ("break", "with")
+        or (trailing.joint != "which" and "unknown" in trailing.marks)  # "..., troponin negative"
+        or any(term.kind == "place" for term in trailing.places)
+    )
+    described = has_verb or (bool(statement.places) and (contrasted or state == "not_assessed"))
     if trailing.joint and (statement.state == "absent" or (described and state in ("absent", "not_assessed"))):
         return False  # "Thrombus is seen in the femoral vein, not seen in the popliteal"
     return head.role != "other" or state != "not_assessed" or in_list

@@ -23,7 +23,9 @@ def place_unplaced(mentions: list[Mention], exam: Exam, matcher: Matcher) -> Non
         where, code = mention.where, mention.statement.head.code
         venous = where.in_vein or code in ("venous_thrombosis", "noncompressible")
         embolic = code in ("embolus", "embolic") and not venous
-        looks_back = (mention.affirms or not usual) and not where.region and not (embolic and usual == "pe")
+        looks_back = (
+            (mention.affirms or not usual) and not where.region and not (embolic and (usual == "pe" or "pe" in located))
+        )
         if looks_back and mention.sentence.section != "impression" and _place_as_before(mention, venous, exam, matcher):
             continue
         if not usual and not venous and "sited" in mention.statement.marks and not embolic:

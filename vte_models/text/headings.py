@@ -88,7 +88,7 @@ class Headings:
         if name in self._opens:
             return Heading(self._opens[name], name)
         side = name if not _SIDE_WORDS.isdisjoint(words) and _SIDE.fullmatch(name) else ""
-        if words[0] not in _ASIDES:
+        if words[0] not in _ASIDES or "," in label:
             if words[-1] in self._last_words and (heading := self._at_end(label, words, side)):
                 return heading
             if "addendum" in words[:3] or words[0] in ("correction", "amendment"):  # then an author or a date

@@ -101,7 +101,11 @@ def _divide(page: Page, found: list[Found]) -> list[Stretch]:
     side, above = "", False
     for start, end, heading in found:
         opens, section = heading.opens, last.section
-        if start < last_findings and heading.name in ("diagnosis", "dx"):  # the referrer's, not the radiologist's
+        if (
+            start < max(last_findings, last_impression)
+            and heading.name.startswith(("diagnosis", "dx"))
+            and len(stretches) < 3
+        ):  # the referrer's, not the radiologist's
             opens = "history"
         if opens is None:
             if section in PREAMBLE and start < last_findings and not _starts_paragraph(page, start):
