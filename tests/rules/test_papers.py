@@ -4,8 +4,8 @@ import pytest
 
 from vte_models.decide import rule_scores
 from vte_models.rules import RuleEngine
-from vte_models.rules.places import artery_level, nest
 from vte_models.rules.parser import read_statements
+from vte_models.rules.places import artery_level, nest
 from vte_models.rules.yu import FEATURES, MODELS, features
 from vte_models.text import read_document
 

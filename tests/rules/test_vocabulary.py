@@ -6,7 +6,8 @@ from vte_models.errors import VteError
 
 def test_a_site_extends_clot_words_veins_exams_and_headings(tmp_path, labeller):
     (tmp_path / "words.toml").write_text(
-        '[clot]\npe = ["lung (block|blocks)"]\n[distal_vein]\nplantar = ["plantar <vein>"]\n[exam]\nctpa = ["img 402"]\n'
+        '[clot]\npe = ["lung (block|blocks)"]\n[distal_vein]\nplantar = ["plantar <vein>"]\n'
+        '[exam]\nctpa = ["img 402"]\n'
     )
     (tmp_path / "headings.toml").write_text('history = ["vraagstelling"]\n')
     texts = ["Lung blocks.", "Thrombosed plantar vein.", "Vraagstelling: left femoral DVT.\nFindings: Clear lungs."]

@@ -6,8 +6,8 @@ BODIES = {
     "plain": "FINDINGS: Clear lungs.\nSmall filling defect here.\nEnd.",
     "windows": "FINDINGS: Clear lungs.\r\nSmall filling defect here.\r\nEnd.",
     "hl7": "FINDINGS: Clear lungs \\T\\ pleura.\\.br\\Small filling defect here.\\X0D0A\\End.",
-    "html": "<style>p{}</style><p class='small'><b>FINDINGS:</b> Clear&nbsp;lungs.</p><p>Small filling defect here.</p>",
-    "rtf": r"{\rtf1\ansi{\fonttbl{\f0 Small Fonts;}}\b FINDINGS:\b0  Caf\'e9 lungs.\par Small filling defect here.\par}",
+    "html": "<style>p{}</style><p class='small'><b>FINDINGS:</b> Clear&nbsp;lung.</p><p>Small filling defect here.</p>",
+    "rtf": r"{\rtf1\ansi{\fonttbl{\f0 Small Fonts;}}\b FINDINGS:\b0  Caf\'e9 lung.\par Small filling defect here.\par}",
     "unicode": "FINDINGS:\xa0Clear\u200b lun\xadgs – ﬁne.\u2028Small filling defect here.",
 }
 
