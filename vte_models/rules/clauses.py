@@ -68,7 +68,7 @@ def cut(run: list[Term], head: Term, earlier: Statement) -> int:
                 is not None
             ):
                 return start
-            sought = earlier.state == "query" or "for" in earlier.marks
+            sought = earlier.state == "query" or "for" in earlier.marks or run[0].role == "test"
             if role == "shows" and (sought or earlier.head.role in ("other", "limit", "clear")):
                 return index  # "duplex for thrombosis shows ...", "compression ultrasound shows ..."
             takes_places, had_verb = takes_places or role == "colon", True

@@ -74,9 +74,8 @@ def _opens_the_report(sentence: Sentence) -> bool:
 
 def _asks_or_recalls(mention: Mention) -> bool:
     sentence, marks = mention.sentence, mention.statement.marks
-    return (
-        _suspected(mention) or sentence.page.lower[sentence.high - 1] == "?" or "already" in marks or "dated" in marks
-    )
+    recalls = "already" in marks or ("dated" in marks and "grown" not in marks)
+    return recalls or _suspected(mention) or sentence.page.lower[sentence.high - 1] == "?"
 
 
 def _is_background(mention: Mention, later: list[Mention], document: Document, exam: Exam) -> bool:

@@ -31,7 +31,7 @@ _SHARED_NAME = " <vein>"
 _SIDE_WORDS = {
     **dict.fromkeys("right rt rpa rul rml rll rle rue rij middle".split(), "right"),
     **dict.fromkeys("left lt lpa lul lll lle lue lij lingula lingular culmen".split(), "left"),
-    **dict.fromkeys("both each either saddle all ble bue".split(), "bilateral"),
+    **dict.fromkeys("both two each either saddle all ble bue".split(), "bilateral"),
 }
 _PLURALS = frozenset("emboli embolisms pes thrombi clots defects webs arteries branches vessels lobes segments".split())
 

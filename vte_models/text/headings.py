@@ -25,7 +25,7 @@ _SIDE = re.compile(
 COMMON_WORDS = frozenset(
     """exam examination study procedure order title contrast dose question problem issue key body answer overall
     evaluation assessment description clinical cc imp original plan context background purpose correction criteria
-    previous prior""".split()
+    previous prior tips differential""".split()
 )
 _BARE_STEMS = """finding result report observation description impression conclusion summary opinion comment
     interpretation history indication clinical reason anamnesis technique method protocol comparison recommendation

@@ -98,7 +98,7 @@ def _divide(page: Page, found: list[Found]) -> list[Stretch]:
         elif heading.opens == "impression":
             last_impression = start
 
-    side, above = "", False
+    side, above, diagnosed = "", False, False
     for start, end, heading in found:
         opens, section = heading.opens, last.section
         if (
@@ -107,6 +107,9 @@ def _divide(page: Page, found: list[Found]) -> list[Stretch]:
             and len(stretches) < 3
         ):  # the referrer's, not the radiologist's
             opens = "history"
+        elif diagnosed and heading.name.startswith(("discussion", "comment")):
+            opens = "recommendation"  # after a teaching case's diagnosis, these speak of the disease at large
+        diagnosed = diagnosed or (opens == "impression" and heading.name.startswith(("diagnosis", "dx")))
         if opens is None:
             if section in PREAMBLE and start < last_findings and not _starts_paragraph(page, start):
                 continue  # a field of the history, such as "Leg: left"
