@@ -91,6 +91,7 @@ def test_the_model_and_the_sites_vocabulary_reach_both_workers(cluster, settings
 def test_a_cluster_with_no_room_fails_the_run_instead_of_hanging_it(cluster, settings):
     load_reports(settings, [("", {"report_id": 1, "text": "No pulmonary embolism."})])
     too_large = json.loads(os.environ["VTE_SPARK_CONF"]) | {"spark.executor.memory": "64g"}
+    del too_large["spark.scheduler.minRegisteredResourcesRatio"]  # which waits half a minute of its own
     script = "from jobs import cli, spark; spark.EXECUTOR_WAIT_SECONDS = 1; cli.run(['run', '--rules-only'])"
     environment = os.environ | {"VTE_SPARK_CONF": json.dumps(too_large)}
     ran = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True, timeout=60)
