@@ -96,5 +96,8 @@ def _cleared_nothing(unassessed: list[Mention], denials: list[Mention]) -> bool:
     """Whether the exam settled nothing after all, though some sentence sounds as if it had."""
     if rated := [authority(each) for each in unassessed if each.rule == "vq_intermediate_probability"]:
         return not any(each.rule.startswith("vq_") and authority(each) > max(rated) for each in denials)
+    overruled = [authority(each) for each in unassessed if each.rule == "nondiagnostic" and not each.where.sites]
+    if overruled and max(overruled)[0] == ADDENDUM and max(overruled) > max(map(authority, denials)):
+        return True
     generic = all(each.statement.head.code in ("normal_study", "mismatch") for each in denials)
     return generic and any(each.rule == "nondiagnostic" for each in unassessed)

@@ -123,7 +123,11 @@ def _take_for_granted(statement: Statement, run: list[Term]) -> None:
 def _ends_cue(statement: Statement, previous: Term, joint: Term) -> bool:
     """ "The vein does not, and ...", "no reaction was seen and ...", "without risk factors, presenting with ..." """
     placed_cause = joint.code == "cause" and previous.kind == "place"
-    if placed_cause or previous.role == "not" or (previous.role == "seen" and joint.role in ("and", "comma")):
+    if (
+        placed_cause
+        or (previous.role == "not" and joint.role != "of")
+        or (previous.role == "seen" and joint.role in ("and", "comma"))
+    ):
         return statement.state == "absent"
     return (
         joint.role == "with"

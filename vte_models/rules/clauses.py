@@ -35,6 +35,7 @@ def cut(run: list[Term], head: Term, earlier: Statement) -> int:
     """Where, in the terms between two heads, the later statement begins."""
     had_subject, had_verb = bool(earlier.places), "verb" in earlier.marks
     takes_places = earlier.head.role == "clear" and not had_subject  # "patent femoral and popliteal veins"
+    takes_places = takes_places or (earlier.head.role == "clot" and run[0].role == "lobe")  # "emboli RUL, LLL"
     joints: list[int] = []
     opened: int | None = None
     placed = False

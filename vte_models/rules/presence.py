@@ -129,6 +129,7 @@ def _qualify(earlier: Statement, statement: Statement) -> None:
     head, marks = earlier.head, statement.marks
     if head.role == "probability":
         statement.state = "query"
+        earlier.places += statement.places
     elif head.role == "absent" and "spent" not in earlier.marks and "comma" not in marks:
         statement.state, statement.cue = "absent", head
     elif statement.joint == "link":

@@ -66,7 +66,11 @@ def _is_reached(statement: Statement, trailing: Statement, state: str, in_list: 
         or (trailing.joint != "which" and "unknown" in trailing.marks)  # "..., troponin negative"
         or any(term.kind == "place" for term in trailing.places)
     )
-    described = has_verb or (bool(statement.places) and (contrasted or state == "not_assessed"))
+    described = (
+        has_verb
+        or "confirmed" in statement.marks
+        or (bool(statement.places) and (contrasted or state == "not_assessed"))
+    )
     if trailing.joint and (statement.state == "absent" or (described and state in ("absent", "not_assessed"))):
         return False  # "Thrombus is seen in the femoral vein, not seen in the popliteal"
     return head.role != "other" or state != "not_assessed" or in_list

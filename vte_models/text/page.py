@@ -14,7 +14,7 @@ _ABBREVIATIONS = frozenset(
     b"""dr vs approx e g i v vv a aa fig rt lt prox dist ant sup inf ext int resp incl cf st art
     pulm saph compr fem tib""".split()
 )
-_ANSWER = re.compile(r"\s*(?:a: *)?(?:yes|no|none|present|absent|negative|positive) *(?:[.,;\n(-]|$)")
+_ANSWER = re.compile(r"\s*(?:a: *)?(?:yes|no|y|n|none|present|absent|negative|positive) *(?:[.,;\n(-]|$)")
 
 
 class Page:

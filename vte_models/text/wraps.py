@@ -23,7 +23,7 @@ _CONTINUING = frozenset(
 _ANSWERS = frozenset("yes no none absent present negative positive a acute chronic".split())
 _ANSWERED = re.compile(r"(?:[:?=|\t-]|  ) *[a-z]+$")
 _LIST_MARK = re.compile(r"[-*#>+=_\[](?!ve\b)|\(?\d{1,2}[.)](?!\d)|\(?[a-h]\)")
-_FIELD = re.compile(r"[a-z][a-z0-9 /()&'-]{0,45}(?::(?!\d\d)|= |\?[ \t]*(?:yes|no)\b)")
+_FIELD = re.compile(r"[a-z][a-z0-9 /()&'-]{0,45}(?::(?!\d\d)|= |\?[ \t]*(?:yes|no|y|n)\b)")
 _OPENER = re.compile(r"(?:no(?! longer)|there|negative for|positive for)\b")
 
 
