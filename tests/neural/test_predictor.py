@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -131,3 +132,11 @@ def test_a_later_format_is_refused(folder, tmp_path):
     (copy / "card.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(VteError, match="newer release"):
         Labeller.load(copy)
+
+
+def test_a_folder_of_the_first_format_reads_as_it_always_did():
+    """Sites keep their models for years. Never regenerate this folder: make the code read it."""
+    stored = Path(__file__).with_name("format_1")
+    text = "FINDINGS: Acute embolism in the left pulmonary artery.\nIMPRESSION: No thrombus in the vein."
+    [prediction] = exact(stored).predict([Labeller.load(stored).prepare([text])[0].units])
+    assert (prediction.pe_probability, prediction.dvt_probability) == pytest.approx((0.24526, 0.17861), abs=1e-4)

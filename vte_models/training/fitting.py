@@ -38,10 +38,8 @@ def untracked(steps: Sequence[Step], description: str) -> Iterable[Step]:
     return steps
 
 
-def loss_of(logs: Tensor, allowed: Tensor) -> Tensor:
-    """The summed negative log probability of what the labels allow, which is zero for a head with no label."""
-    kept = logs.masked_fill(~allowed, -torch.inf)
-    return -torch.stack([kept[:, COLUMNS[head]].logsumexp(1).sum() * w for head, w in _HEAD_WEIGHTS.items()]).sum()
+def _weighted_sum(by_head: Tensor) -> Tensor:
+    return (by_head * by_head.new_tensor(list(_HEAD_WEIGHTS.values()))).sum()
 
 
 class Fitter:
@@ -63,7 +61,7 @@ class Fitter:
         validation: list[Example],
         settings: TrainingSettings,
     ) -> Network:
-        """Each epoch reads all of `train` and its share of `once`. The one with the least validation loss is kept."""
+        """Each epoch reads all of `train` and its share of `once`. The one that does best on `validation` is kept."""
         torch.manual_seed(settings.seed)
         network = Network(design, copy.deepcopy(self._encoder) if self._tuning else self._encoder).to(self._device)
         tuned = network.encoder.layers[self._frozen :].requires_grad_(True)
@@ -82,15 +80,15 @@ class Fitter:
             optimiser, lambda step: min((step + 1) / (_WARM_UP * len(steps)), 1 - step / len(steps))
         )
         typical_batch = (len(train) * settings.epochs + len(once)) / len(steps)
-        least_loss, best = torch.inf, None
+        fewest, best = torch.inf, None
         for batch, ends_epoch in self._track(steps, "Training"):
-            (self._loss(network.train(), batch) / typical_batch).backward()
+            (_weighted_sum(self._surprise(network.train(), batch)) / typical_batch).backward()
             torch.nn.utils.clip_grad_norm_(learners.parameters(), 1.0, foreach=True)
             optimiser.step()
             optimiser.zero_grad()
             schedule.step()
-            if ends_epoch and validation and (loss := self._validation_loss(network, validation)) < least_loss:
-                least_loss, best = loss, copy.deepcopy(learners.state_dict())
+            if ends_epoch and validation and (errors := self._expected_errors(network, validation)) < fewest:
+                fewest, best = errors, copy.deepcopy(learners.state_dict())
         if best:
             learners.load_state_dict(best)
         return network.eval()
@@ -132,15 +130,19 @@ class Fitter:
         counts = np.array([len(report.tokens) for report in reports])
         return log_probabilities(network.classifier(hidden, ReportBatch.of(rows, sections, counts, self._device)))
 
-    def _loss(self, network: Network, batch: list[Example]) -> Tensor:
+    def _surprise(self, network: Network, batch: list[Example]) -> Tensor:
+        """For each example and head, the negative log probability of what the labels allow: zero with no label."""
         batch = [part for example in batch for part in (example, *example.parts)]
         allowed = torch.tensor([example.allowed for example in batch], device=self._device)
-        return loss_of(self._log_probabilities(network, [example.units for example in batch]), allowed)
+        logs = self._log_probabilities(network, [example.units for example in batch]).masked_fill(~allowed, -torch.inf)
+        return -torch.stack([logs[:, COLUMNS[head]].logsumexp(1) for head in _HEAD_WEIGHTS], dim=1)
 
     @torch.no_grad()
-    def _validation_loss(self, network: Network, examples: list[Example]) -> float:
+    def _expected_errors(self, network: Network, examples: list[Example]) -> float:
+        """Unlike the loss, this is bounded for each report, so one confident mistake cannot pick an untrained epoch."""
         parts = batches_within([example.units.size for example in examples], _READING_TOKENS)
-        return sum(self._loss(network.eval(), examples[part]).item() for part in parts)
+        surprise = torch.cat([self._surprise(network.eval(), examples[part]) for part in parts])
+        return _weighted_sum(1 - (-surprise).exp()).item()
 
     def _fast(self) -> AbstractContextManager[Any]:
         # Gradients underflow in float16, so training is in bfloat16 or, where that is not native, in float32.
