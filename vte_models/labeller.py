@@ -90,11 +90,13 @@ class Labeller:
     def _read(
         self, reports: list[Report], finish: Callable[[Analysis], Result], reject: Callable[[Labels], Result]
     ) -> list[Result]:
-        """Reads reports a few dozen at a time, which is faster, and halves a group until a bad one stands alone."""
+        """Reads reports a few hundred at a time, which is faster, and halves a group until a bad one stands alone."""
         if len(reports) <= READ_TOGETHER:
             try:
                 documents = [read_document(text, addenda, self._engine.headings) for text, _, addenda in reports]
                 return list(map(finish, self._engine.analyse_each(documents, [report[1] for report in reports])))
+            except MemoryError:  # the machine's fault, which must not become the report's lasting rejection
+                raise
             except Exception as error:
                 if len(reports) == 1:
                     return [reject(_rejected(error))]
