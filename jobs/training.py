@@ -1,5 +1,6 @@
 """Runs a training for `vte train`: finds the labels, keeps the model, and decides whether it goes into use."""
 
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -29,6 +30,9 @@ def train_model(
     rows = read_labelled(file) if file else _reviewed(settings) if reviewed else None
 
     def train_into(folder: Path) -> Card:
+        # Torch's threads spin while they wait, which makes training several times slower beside any other busy
+        # program. It reads this when it is imported.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from vte_models.training.train import train
 
         return train(folder, rows, source, training, settings.vocabulary, track, say)
