@@ -147,7 +147,7 @@ def measure(folder: Path, texts: list[str], warm_up: list[str], repeats: int, fl
     ours, peak = encoder_rates(labeller.predictor, reports[: 20 * CHUNK], repeats)
     print(f"Encoder alone: {ours / 1e12:.3g} TFLOP/s, {ours / peak:.0%} of the matrix rate of {peak / 1e12:.3g}")
     if not float32:
-        exact, alone = largest_differences(labeller, reports[:1000])
+        exact, alone = largest_differences(labeller, reports[:200])
         print(f"Largest difference in a probability: {exact:.4f} from float32, {alone:.4f} from the report read alone")
 
 

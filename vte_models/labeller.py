@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
-from itertools import tee
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
@@ -129,11 +129,10 @@ class ModelLabeller(Labeller):
 
     def label(self, texts: Texts, exam_names: Texts | None = None, addenda: Addenda | None = None) -> list[Labels]:
         reports = _reports(texts, exam_names, addenda)
-        chunks = [reports[start : start + CHUNK] for start in range(0, len(reports), CHUNK)]
         if not self._remote and len(reports) >= WORTH_SPREADING and self.predictor.device.type != "cpu":
-            prepared, to_read = tee(self._prepare_in_processes(chunks))
+            prepared, to_read = tee(_in_lists(self._prepare_in_processes(reports), CHUNK))
         else:
-            prepared, to_read = tee(self.prepare_for(self.cutter, chunk) for chunk in chunks)
+            prepared, to_read = tee(self.prepare_for(self.cutter, chunk) for chunk in _in_lists(reports, CHUNK))
         units = ([report.units for report in chunk] for chunk in to_read)
         predictions = map(self._remote.predict, units) if self._remote else self.predictor.predict_each(units)
         return [
@@ -150,16 +149,22 @@ class ModelLabeller(Labeller):
         """The network's own reading, before it meets the rules'."""
         return (self._remote or self.predictor).predict([report.units for report in prepared])
 
-    def _prepare_in_processes(self, chunks: list[list[Report]]) -> Iterable[list[Prepared]]:
+    def _prepare_in_processes(self, reports: list[Report]) -> Iterable[Prepared]:
         """A GPU reads faster than many cores can prepare. Unlike multiprocessing, joblib needs no `__main__` guard."""
         from joblib import Parallel, cpu_count, delayed
 
         # One core is left to feed the GPU.
         cores = max((self._threads or cpu_count()) - 1, 1)
         source = (self.folder, self._vocabulary, self.model_version, self.rules_version)
-        work = (delayed(_prepare_packed)(source, chunk) for chunk in chunks)
+        # Small tasks let the GPU start sooner, and leave it less to do after the last one.
+        work = (delayed(_prepare_packed)(source, task) for task in _in_lists(reports, CHUNK // 8))
         packed = Parallel(cores, return_as="generator", batch_size=1, max_nbytes=None)(work)
-        return map(msgspec.msgpack.Decoder(list[Prepared]).decode, packed)
+        return chain.from_iterable(map(msgspec.msgpack.Decoder(list[Prepared]).decode, packed))
+
+
+def _in_lists(items: Iterable[Result], size: int) -> Iterable[list[Result]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, size)), [])
 
 
 def _reports(texts: Texts, exam_names: Texts | None, addenda: Addenda | None) -> list[Report]:

@@ -101,8 +101,8 @@ def test_the_labeller_adds_probabilities_and_keeps_the_rules_labels(folder, monk
 
 def test_other_processes_prepare_what_this_one_would(folder):
     loaded = Labeller.load(folder, threads=3)
-    chunks = [[(text, None, ())] for text in TEXTS]
-    assert [report for [report] in loaded._prepare_in_processes(chunks)] == loaded.prepare(TEXTS)
+    texts = TEXTS * 20
+    assert list(loaded._prepare_in_processes([(text, None, ()) for text in texts])) == loaded.prepare(texts)
 
 
 @pytest.mark.parametrize("arguments", [("One report.",), (["a", "b"], ["one name"]), (["a"], "n")])
