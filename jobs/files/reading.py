@@ -19,6 +19,7 @@ from vte_models.labels import LABEL_COLUMNS
 Row = dict[str, Any]
 
 REPORT_COLUMNS = ("report_id", "text")
+_ROUNDED_ID = re.compile(r"\s*\d(?:[.,]\d+)?[Ee]\+\d+\s*")
 _ID_COLUMNS = ("report_id", "patient_id", "encounter_id", "addendum_to")
 _RUN_TOGETHER = {name.replace("_", ""): name for name in (*_ID_COLUMNS, "exam_name", "exam_time", *LABEL_COLUMNS)}
 _DELIMITERS = ",;\t|"
@@ -94,6 +95,11 @@ def _with_text_cells(row: Row, place: str) -> Row:
             value = int(value)
         if isinstance(value, bool | list | dict | bytes):
             raise VteError(f"{place}: {column} must be text or a whole number.")
+        if isinstance(value, str) and _ROUNDED_ID.fullmatch(value):
+            raise VteError(
+                f"{place}: a spreadsheet has rounded {column} to scientific notation, so different ids now look alike. "
+                "Export the file again, and open that column as text."
+            )
         if value is not None:
             row[column] = str(value).strip() or None
     for column in ("text", "exam_name"):

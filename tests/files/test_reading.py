@@ -69,6 +69,8 @@ def test_batches_arrive_before_the_file_is_read_to_its_end(tmp_path):
         ("a.jsonl", f'{{"report_id": 1, "text": "a"}}\n{{"text": "{SECRET}', "line 2 is not one whole JSON object"),
         ("a.jsonl", f'{{"report_id": 1, "text": ["{SECRET}"]}}', "line 1: text must be text"),
         ("a.jsonl", '{"report_id": 1.2345678901234568e17, "text": "a"}', "not an exact whole number"),
+        ("a.csv", "report_id,text\n1.23457E+11,a\n", "rounded report_id"),
+        ("a.csv", "report_id;patient_id;text\n1;1,23457E+11;a\n", "rounded patient_id"),
         ("a.parquet", SECRET, "not a whole Parquet file"),
         ("a.xlsx", "", "CSV UTF-8"),
     ],
