@@ -59,6 +59,13 @@ class Settings(BaseSettings):
             raise ValueError("not a time zone; use a name such as America/Chicago") from None
         return name
 
+    @field_validator("vocabulary")
+    @classmethod
+    def _existing_folder(cls, folder: Path | None) -> Path | None:
+        if folder and not folder.is_dir():
+            raise ValueError(f"there is no folder {folder}")
+        return folder
+
     def folder(self, name: str) -> Path:
         """A folder in the home, made if need be, that only its owner can enter."""
         path = self.home / name
@@ -80,8 +87,9 @@ def load_settings() -> Settings:
         faults = "; ".join(
             f"{fault['loc'][0]}: {'no such setting' if fault['type'] == 'extra_forbidden' else fault['msg']}"
             for fault in error.errors()
-        )
-        raise SettingsError(f"Wrong setting. {faults}. Mend it in vte.toml or its VTE_* variable.") from None
+        ).replace("Value error, ", "")
+        file = os.environ.get("VTE_CONFIG") or "vte.toml"
+        raise SettingsError(f"Wrong setting. {faults}. Mend it in {file} or its VTE_* variable.") from None
 
 
 def _file_settings() -> dict[str, Any]:

@@ -29,6 +29,7 @@ def backfill(
     from jobs.pipeline import job
     from jobs.pipeline.lifecycle import outcome
     from jobs.pipeline.request import Request
+    from jobs.progress import say
     from jobs.settings import load_settings
 
     if model and (rules_only or not preview):
@@ -45,6 +46,8 @@ def backfill(
         revert_rules=revert_rules,
     )
     settings = load_settings()
+    if rules_only and (dry_run or preview):
+        say("Labels made with a model are left out, since a rules-only label never replaces one.")
     if dry_run:
         plan = job.dry_run(settings, request)
         print(f"A backfill would find {plan}. Nothing was changed.")

@@ -31,7 +31,7 @@ def explain(
         if not (found := published_report(settings, report)):
             raise VteError(
                 "No run has seen a report with that id, or the source no longer has it. "
-                "Run `vte run` first, or add --text if this is a report's text."
+                "Run `vte run` first, or add --text if this is a report's text. For a file: `vte explain - < FILE`."
             )
         parts, exam_name = [found["text"], *found["addenda"]], found["exam_name"]
         published = published_label(settings, found["report_id"])

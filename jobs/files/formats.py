@@ -27,6 +27,6 @@ def format_of(path: Path) -> Format:
     found = _BY_ENDING.get(ending.lower())
     if found is None:
         raise VteError(
-            f"{path}: the name must end in .csv, .tsv, .jsonl or .parquet. Save a workbook as 'CSV UTF-8' first."
+            f"{path}: the name must end in .csv, .tsv, .jsonl or .parquet. Excel opens and saves 'CSV UTF-8'."
         )
     return found
