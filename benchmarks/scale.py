@@ -14,7 +14,6 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, suppress
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +25,7 @@ from jobs.connections import connect
 from jobs.embedded import EmbeddedServer
 from jobs.load import load_reports
 from jobs.settings import Settings
+from vte_models.batches import batched
 from vte_models.fictional import generate
 
 COLUMNS = ("report_id", "patient_id", "encounter_id", "exam_time", "exam_name", "text")
@@ -34,7 +34,7 @@ NEW_TONIGHT = 2000
 
 def add_reports(connection: Connection, count: int, seed: int) -> None:
     reports = generate(count, seed, mix="vte")
-    while chunk := list(islice(reports, 10_000)):
+    for chunk in batched(reports, 10_000):
         lines = io.StringIO()
         csv.writer(lines).writerows([report[column] for column in COLUMNS] for report in chunk)
         lines.seek(0)

@@ -1,14 +1,11 @@
 """The embedded PostgreSQL: the warehouse when none is named. It has no TCP port and admits only its owner."""
 
-import fcntl
 import os
 import pwd
 import shutil
 import stat
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -16,6 +13,7 @@ import psycopg2
 from sqlalchemy import URL
 
 from jobs.errors import SettingsError, UnavailableError
+from jobs.machine import file_lock
 from jobs.settings import Settings
 
 ROLE, DATABASE, PORT = "vte", "postgres", 5432  # the port only names the socket file
@@ -81,7 +79,7 @@ class EmbeddedServer:
 
     def start(self) -> URL:
         """Starts the server unless it runs already, making its data folder the first time."""
-        with self._lock():
+        with file_lock(self.folder / "lock"):
             if self.is_running():
                 return self.url
             self._create_once()
@@ -102,7 +100,7 @@ class EmbeddedServer:
 
     def stop(self, mode: str = "fast") -> bool:
         """Returns whether a server was running. Mode `immediate` stops it as a crash would."""
-        with self._lock():
+        with file_lock(self.folder / "lock"):
             if not self.data.exists():
                 return False
             self._prepare_runtime()
@@ -111,12 +109,6 @@ class EmbeddedServer:
                 raise UnavailableError(f"The embedded PostgreSQL did not stop: {stopped.stderr.strip()} Try again.")
             shutil.rmtree(self.runtime)
             return running
-
-    @contextmanager
-    def _lock(self) -> Iterator[None]:
-        with (self.folder / "lock").open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
 
     def _create_once(self) -> None:
         unfinished = self.folder / "unfinished"

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from vte_models.labels import LABEL_COLUMNS, Labels
+from vte_models.labels import COMPARED_LABELS, Labels
 from vte_models.reasons import reasons
 
 _COLOURS = {"present": "bold red", "possible": "bold yellow", "absent": "bold green", "resolved": "bold green"}
@@ -64,8 +64,7 @@ def _findings(labels: Labels) -> Table:
 
 
 def _print_differences(console: Console, labels: Labels, published: Mapping[str, object]) -> None:
-    compared = [column for column in LABEL_COLUMNS if not column.endswith("_probability")]
-    differing = [column for column in compared if published[column] != getattr(labels, column)]
+    differing = [column for column in COMPARED_LABELS if published[column] != getattr(labels, column)]
     if differing:
         console.rule("Published differently")
         console.print("A review, another version of the rules or model, or an earlier text gave vte.report_label:")

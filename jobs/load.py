@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from itertools import islice
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -16,6 +15,7 @@ from jobs.errors import InputError, SettingsError, database_cause
 from jobs.settings import Settings
 from jobs.source.rows import LONGEST_ID
 from jobs.warehouse.database import read_sql
+from vte_models.batches import batched
 
 COLUMNS = ("report_id", "patient_id", "encounter_id", "exam_time", "exam_name", "status", "addendum_to", "text")
 BATCH_ROWS = 1000
@@ -48,7 +48,7 @@ def load_reports(
                 f"Cannot load into the warehouse: {database_cause(error)}. "
                 "Its account needs the right to create schemas and temporary tables, and must own vte_source."
             ) from None
-        while batch := list(islice(rows, BATCH_ROWS)):
+        for batch in batched(rows, BATCH_ROWS):
             execute_values(cursor, "insert into incoming values %s", batch, page_size=BATCH_ROWS)
             advance(len(batch))
         cursor.execute("analyze incoming")  # autovacuum never sees a temporary table

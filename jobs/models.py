@@ -1,11 +1,10 @@
 """The model store: one folder a version under `VTE_HOME/models`, and a record of which was put in use when."""
 
-import fcntl
 import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,7 @@ import msgspec
 
 from jobs.errors import SettingsError
 from jobs.files.writing import private_file
+from jobs.machine import file_lock
 from jobs.settings import Settings
 from vte_models.errors import VteError
 from vte_models.neural.card import CARD, read_card
@@ -124,11 +124,8 @@ def _store(settings: Settings) -> Path:
     return settings.home / "models"
 
 
-@contextmanager
-def _locked(settings: Settings) -> Iterator[None]:
-    with (settings.folder("models") / ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def _locked(settings: Settings) -> AbstractContextManager[None]:
+    return file_lock(settings.folder("models") / ".lock")
 
 
 def _read_record(settings: Settings) -> _InUse | None:

@@ -21,6 +21,7 @@ from pyspark.sql import SparkSession
 
 from jobs.errors import SettingsError, SparkUnavailableError
 from jobs.java import find_java
+from jobs.machine import file_lock
 from jobs.settings import Settings
 
 LOOPBACK = "127.0.0.1"
@@ -131,8 +132,7 @@ def _conf(settings: Settings, scratch: Path) -> dict[str, str]:
 def _claim_scratch(settings: Settings) -> Path:
     """A new folder, locked for as long as this process lives. Unlocked ones were left by killed runs, and go."""
     parent = settings.folder("scratch")
-    with (parent / "lock").open("w") as turn:
-        fcntl.flock(turn, fcntl.LOCK_EX)
+    with file_lock(parent / "lock"):
         for folder in parent.glob("spark-*"):
             _remove_if_abandoned(folder)
         scratch = Path(tempfile.mkdtemp(prefix="spark-", dir=parent))

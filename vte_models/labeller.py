@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
-from itertools import chain, islice, tee
+from itertools import chain, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import msgspec
 
+from vte_models.batches import batched
 from vte_models.decide import decide, rule_scores
 from vte_models.decide.combine import combine
 from vte_models.errors import VteError
@@ -130,9 +131,9 @@ class ModelLabeller(Labeller):
     def label(self, texts: Texts, exam_names: Texts | None = None, addenda: Addenda | None = None) -> list[Labels]:
         reports = _reports(texts, exam_names, addenda)
         if not self._remote and len(reports) >= WORTH_SPREADING and self.predictor.device.type != "cpu":
-            prepared, to_read = tee(_in_lists(self._prepare_in_processes(reports), CHUNK))
+            prepared, to_read = tee(batched(self._prepare_in_processes(reports), CHUNK))
         else:
-            prepared, to_read = tee(self.prepare_for(self.cutter, chunk) for chunk in _in_lists(reports, CHUNK))
+            prepared, to_read = tee(self.prepare_for(self.cutter, chunk) for chunk in batched(reports, CHUNK))
         units = ([report.units for report in chunk] for chunk in to_read)
         predictions = map(self._remote.predict, units) if self._remote else self.predictor.predict_each(units)
         return [
@@ -157,14 +158,9 @@ class ModelLabeller(Labeller):
         cores = max((self._threads or cpu_count()) - 1, 1)
         source = (self.folder, self._vocabulary, self.model_version, self.rules_version)
         # Small tasks let the GPU start sooner, and leave it less to do after the last one.
-        work = (delayed(_prepare_packed)(source, task) for task in _in_lists(reports, CHUNK // 8))
+        work = (delayed(_prepare_packed)(source, task) for task in batched(reports, CHUNK // 8))
         packed = Parallel(cores, return_as="generator", batch_size=1, max_nbytes=None)(work)
         return chain.from_iterable(map(msgspec.msgpack.Decoder(list[Prepared]).decode, packed))
-
-
-def _in_lists(items: Iterable[Result], size: int) -> Iterable[list[Result]]:
-    rest = iter(items)
-    return iter(lambda: list(islice(rest, size)), [])
 
 
 def _reports(texts: Texts, exam_names: Texts | None, addenda: Addenda | None) -> list[Report]:

@@ -80,3 +80,10 @@ class Labels(Struct, kw_only=True, gc=False):
 
 
 LABEL_COLUMNS = Labels.__struct_fields__[: Labels.__struct_fields__.index("reject_reason")]
+# Every new model shifts the probabilities a little, which is no change of label.
+COMPARED_LABELS = tuple(column for column in LABEL_COLUMNS if not column.endswith("_probability"))
+# These describe a clot, and so are null where there is none.
+DETAIL_COLUMNS = {
+    "pe": ("pe_chronicity", "pe_uncertain", "pe_known", "pe_location", "pe_side", "pe_multiple"),
+    "dvt": ("dvt_chronicity", "dvt_uncertain", "dvt_known", "dvt_side", "dvt_extremity", "dvt_level"),
+}

@@ -1,12 +1,9 @@
 """`vte train`: a model from a labelled file, from the warehouse's reviewed labels, or from fictional reports."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
-
-if TYPE_CHECKING:
-    from jobs.settings import Settings
 
 
 def _option(panel: str, description: str, **limits: Any) -> Any:
@@ -86,13 +83,6 @@ def train(
         **_given(fictional_tokens=fictional_tokens, confidence=confidence, rule_score=rule_score),
     )
     train_model(load_settings(), training, file, reviewed, use, out)
-
-
-def train_starter(settings: "Settings") -> None:
-    from jobs.training import train_model
-    from vte_models.training.settings import TrainingSettings
-
-    train_model(settings, TrainingSettings())
 
 
 def _given(**options: Any) -> dict[str, Any]:

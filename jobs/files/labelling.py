@@ -1,6 +1,5 @@
 """Streams a file of reports through the labeller, in order and in flat memory."""
 
-import os
 import signal
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -15,6 +14,7 @@ from typing import Any
 
 from jobs.files.reading import Row, read_batches, read_reports
 from jobs.files.writing import check_output, write_rows
+from jobs.machine import usable_cores
 from jobs.progress import progress
 from vte_models import Labeller
 from vte_models.evaluation.columns import LABEL_TYPES
@@ -87,7 +87,7 @@ def _label_by_rules(reports: Reports, vocabulary: Path | None) -> Labelled:
 
 def _label_on_all_cores(batches: Iterator[Reports], vocabulary: Path | None) -> Generator[Labelled, None, None]:
     first = list(islice(batches, _BATCHES_WORTH_A_POOL))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = usable_cores()
     if len(first) < _BATCHES_WORTH_A_POOL or cores == 1:
         yield from (_label_by_rules(reports, vocabulary) for reports in chain(first, batches))
         return

@@ -13,6 +13,7 @@ from typing import Any, TextIO
 import msgspec
 
 from jobs.files.formats import format_of, is_gzipped
+from vte_models.batches import batched
 from vte_models.errors import VteError
 from vte_models.labels import LABEL_COLUMNS
 
@@ -32,16 +33,14 @@ csv.field_size_limit(2**31 - 1)
 
 def read_reports(path: Path | str, required: Sequence[str] = REPORT_COLUMNS) -> Iterator[Row]:
     """Each row under snake_case headings. Ids and text are `str`, and a blank cell is None."""
-    return chain.from_iterable(read_batches(path, required))
+    return (row for _, row in placed_rows(Path(path), required))
 
 
 def read_batches(
     path: Path | str, required: Sequence[str] = REPORT_COLUMNS, size: int = _BATCH_ROWS
 ) -> Iterator[list[Row]]:
     """The rows of `read_reports`, `size` at a time."""
-    rows = (row for _, row in placed_rows(Path(path), required))
-    while batch := list(islice(rows, size)):
-        yield batch
+    return batched(read_reports(path, required), size)
 
 
 def placed_rows(path: Path, required: Sequence[str]) -> Iterator[tuple[str, Row]]:

@@ -7,13 +7,13 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 import msgspec
 
 from jobs.files.formats import format_of, is_gzipped
+from vte_models.batches import batched
 from vte_models.errors import VteError
 
 Columns = Mapping[str, type]
@@ -88,7 +88,6 @@ def _write_parquet(file: IO[bytes], columns: Columns, rows: Rows) -> None:
 
     types = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
     schema = pa.schema({name: types[kind] for name, kind in columns.items()})
-    remaining = iter(rows)
     with pq.ParquetWriter(file, schema) as writer:
-        while group := list(islice(remaining, _ROW_GROUP)):
+        for group in batched(rows, _ROW_GROUP):
             writer.write_batch(pa.record_batch(list(zip(*group, strict=True)), schema=schema))

@@ -1,9 +1,8 @@
 """Says beforehand how long a run with the model will take, where that is long."""
 
-import os
-
 from sqlalchemy import Connection
 
+from jobs.machine import usable_cores
 from jobs.models import model_folder
 from jobs.progress import say
 from jobs.settings import Settings
@@ -25,7 +24,7 @@ def announce_duration(connection: Connection, settings: Settings, run: Run, repo
     if rate is None:
         if gpu_count():
             return
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        cores = usable_cores()
         rate = read_card(model_folder(settings, version)).reports_per_core_second * cores
         basis = f"on the {cores} CPU cores of this machine"
     seconds = reports / rate

@@ -22,10 +22,11 @@ from jobs.pipeline.score import scoring
 from jobs.progress import progress, say, warn
 from jobs.settings import Settings
 from jobs.source import Source, open_source
-from jobs.warehouse.database import COMPARED_LABELS, execute, open_warehouse
+from jobs.warehouse.database import execute, open_warehouse
 from jobs.warehouse.runs import Run, forget_run
 from jobs.warehouse.staging import drop_staging
 from jobs.warehouse.versions import versions_by_run
+from vte_models.labels import COMPARED_LABELS
 
 ATTEMPTS = 3
 SECONDS_FOR_A_RESTART = 120

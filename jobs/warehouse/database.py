@@ -9,11 +9,9 @@ from typing import Any
 from sqlalchemy import URL, Connection, CursorResult, text
 
 from jobs.connections import connect
-from vte_models.labels import LABEL_COLUMNS
+from vte_models.labels import COMPARED_LABELS, LABEL_COLUMNS
 
 METADATA_COLUMNS = ("patient_id", "encounter_id", "exam_time", "exam_name", "report_status")
-# Every new model shifts the probabilities a little, which is no change of label.
-COMPARED_LABELS = tuple(column for column in LABEL_COLUMNS if not column.endswith("_probability"))
 
 # Advisory locks are shared with every other program in the database, so ours carry a prefix: "vte" and a digit.
 WRITE_LOCK = 0x76746530

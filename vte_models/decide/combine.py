@@ -5,13 +5,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vte_models.labels import Labels, ReviewReason
+from vte_models.labels import DETAIL_COLUMNS, Labels, ReviewReason
 from vte_models.neural.prediction import Prediction
-
-_DETAIL = {
-    "pe": ("pe_chronicity", "pe_uncertain", "pe_known", "pe_location", "pe_side", "pe_multiple"),
-    "dvt": ("dvt_chronicity", "dvt_uncertain", "dvt_known", "dvt_side", "dvt_extremity", "dvt_level"),
-}
 
 
 class Combination(Struct, frozen=True, kw_only=True):
@@ -61,7 +56,10 @@ def combine(labels: Labels, scores: tuple[float, float], prediction: Prediction,
 
 
 def _cleared(task: str) -> dict[str, Any]:
-    cleared: dict[str, Any] = dict.fromkeys(_DETAIL[task]) | {f"{task}_status": "negative", f"{task}_present": False}
+    cleared: dict[str, Any] = dict.fromkeys(DETAIL_COLUMNS[task]) | {
+        f"{task}_status": "negative",
+        f"{task}_present": False,
+    }
     return cleared | {"dvt_class": "none"} if task == "dvt" else cleared
 
 

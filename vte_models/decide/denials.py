@@ -5,7 +5,7 @@ from vte_models.rules import Mention
 # A denial with one of these leaves room for clot: "no new embolus", "no other defect", "no large thrombus".
 _NARROWING = frozenset("new grown further large proximal distal chronic subacute device bland".split())
 _OLD = frozenset({"chronic", "subacute", "known", "already"})
-_OLD_BY_NATURE = frozenset({"scar", "chronic_change", "chronic_pe"})
+CHRONIC_BY_NATURE = frozenset({"scar", "chronic_change", "chronic_pe"})
 
 
 def covers(denial: Mention, clot: Mention) -> bool:
@@ -17,7 +17,7 @@ def covers(denial: Mention, clot: Mention) -> bool:
         return clot.weight != "firm" and (rule == "nondiagnostic" or not clot.where.sites)
     if rule == "artefact":
         return section == "addendum" or (section == "impression" and "further" not in marks)
-    old = not clot.statement.marks.isdisjoint(_OLD) or clot.statement.head.code in _OLD_BY_NATURE
+    old = not clot.statement.marks.isdisjoint(_OLD) or clot.statement.head.code in CHRONIC_BY_NATURE
     described = old or "acute" in clot.statement.marks
     if clot.weight == "weak" and clot.rule in ("named_clot", "mismatch") and not described:
         return (

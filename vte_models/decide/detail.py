@@ -4,6 +4,7 @@ import re
 from typing import cast
 
 from vte_models.decide.corrections import corrected_side, correcting
+from vte_models.decide.denials import CHRONIC_BY_NATURE
 from vte_models.decide.status import authority
 from vte_models.labels import Chronicity, DvtClass, DvtLevel, Extremity, Labels, PeLocation, Side
 from vte_models.rules import Analysis, Mention
@@ -11,7 +12,6 @@ from vte_models.rules.exam import Exam
 from vte_models.rules.places import merge_sides, most_proximal
 
 _AGE_MARKS = frozenset({"acute", "subacute", "chronic", "acute_on_chronic", "new"})
-_CHRONIC_BY_NATURE = frozenset({"chronic_pe", "chronic_change", "scar"})
 _SEEN_BEFORE = frozenset({"known", "already"})
 _SIDE_WORD = re.compile(
     r"\b(left|right)\b(?![\s-]*(?:heart|ventric|atri|card|cav|chamber|sect|sided\s+[hcs]|load|to\b|pleur))"
@@ -20,7 +20,7 @@ _SIDE_WORD = re.compile(
 
 def age_of(clot: Mention) -> Chronicity:
     head, marks = clot.statement.head, clot.statement.marks
-    by_nature = head.code in _CHRONIC_BY_NATURE and (clot.weight != "detail" or head.words[0] == "chronic")
+    by_nature = head.code in CHRONIC_BY_NATURE and (clot.weight != "detail" or head.words[0] == "chronic")
     if (not by_nature and marks.isdisjoint(_AGE_MARKS)) or "undated" in marks:
         return "unclassified"
     chronic = by_nature or "chronic" in marks

@@ -2,13 +2,11 @@
 
 from typing import Any, NamedTuple
 
+from vte_models.labels import DETAIL_COLUMNS
+
 Row = dict[str, Any]
 
-_DETAIL_OF = {
-    f"{kind}_{name}": f"{kind}_present"
-    for kind, names in {"pe": ("location", "multiple"), "dvt": ("extremity", "level")}.items()
-    for name in ("chronicity", "uncertain", "known", "side", *names)
-}
+_DETAIL_OF = {column: f"{kind}_present" for kind, columns in DETAIL_COLUMNS.items() for column in columns}
 
 
 def is_scored(row: Row, column: str) -> bool:
