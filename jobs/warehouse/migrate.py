@@ -1,12 +1,24 @@
 """Creates schema `vte`, and brings it up to this release through the numbered files of `sql/migrations`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 
 from sqlalchemy import Connection, text
 from sqlalchemy.exc import ProgrammingError
 
+from jobs.connections import warehouse_url
 from jobs.errors import SettingsError, database_cause
-from jobs.warehouse.database import execute, take_write_lock
+from jobs.settings import Settings
+from jobs.warehouse.database import execute, open_warehouse, take_write_lock
+
+
+@contextmanager
+def current_warehouse(settings: Settings) -> Iterator[Connection]:
+    """A connection to the warehouse, with its schema brought up to this release and no transaction open."""
+    with open_warehouse(warehouse_url(settings)) as connection:
+        migrate(connection)
+        yield connection
 
 
 def migrations() -> list[tuple[str, str]]:
