@@ -19,6 +19,7 @@ COMMANDS = {
     "status": ("status:status", "The warehouse job"),
     "stage": ("stage:app", "The warehouse job"),
     "load": ("load:load", "The warehouse job"),
+    "export": ("export:app", "The warehouse job"),
     "label": ("label:label", "Files and evidence"),
     "evaluate": ("evaluate:evaluate", "Files and evidence"),
     "explain": ("explain:explain", "Files and evidence"),

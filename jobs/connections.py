@@ -24,10 +24,7 @@ POSTGRES_TIMEOUTS = {"connect_timeout": "20", "keepalives_idle": "60", "keepaliv
 def warehouse_url(settings: Settings) -> URL:
     """Starts the embedded server when no warehouse is named. A URL hides its password when printed."""
     if settings.warehouse_url:
-        url = _parse(settings.warehouse_url, "VTE_WAREHOUSE_URL")
-        if url.get_backend_name() != "postgresql":
-            raise SettingsError("The warehouse must be PostgreSQL. Start VTE_WAREHOUSE_URL with postgresql://.")
-        return url.set(drivername=DRIVERS["postgresql"])
+        return _postgres(settings.warehouse_url, "VTE_WAREHOUSE_URL", "warehouse")
     if not settings.embedded:
         raise SettingsError("No warehouse is named, and the embedded one is switched off. Set VTE_WAREHOUSE_URL.")
     return EmbeddedServer(settings).start()
@@ -35,6 +32,10 @@ def warehouse_url(settings: Settings) -> URL:
 
 def source_url(settings: Settings) -> URL:
     return _parse(settings.source_url, "VTE_SOURCE_URL") if settings.source_url else warehouse_url(settings)
+
+
+def omop_url(settings: Settings) -> URL:
+    return _postgres(settings.omop_url, "VTE_OMOP_URL", "CDM") if settings.omop_url else warehouse_url(settings)
 
 
 def make_engine(url: URL) -> Engine:
@@ -57,7 +58,7 @@ def connect(url: URL) -> Connection:
     except DBAPIError as error:
         raise UnavailableError(
             f"Cannot connect to {describe(url)}: {database_cause(error)}. "
-            "Check that the server is up, and VTE_WAREHOUSE_URL and VTE_SOURCE_URL."
+            "Check that the server is up, and VTE_WAREHOUSE_URL, VTE_SOURCE_URL or VTE_OMOP_URL."
         ) from None
 
 
@@ -72,9 +73,12 @@ def warehouse_name(settings: Settings) -> str:
 
 
 def source_sql(settings: Settings) -> str:
-    """The source query as written: a shipped one by name, or the site's own file."""
-    name = settings.source_query
-    shipped = {file.name: file for file in (files("vte_sql") / "sources").iterdir() if file.name.endswith(".sql")}
+    return site_sql(settings.source_query, "sources", "source query", "Set VTE_SOURCE_QUERY to")
+
+
+def site_sql(name: str, folder: str, what: str, cure: str) -> str:
+    """A query as written: one shipped in `sql/<folder>` by name, or the site's own file."""
+    shipped = {file.name: file for file in (files("vte_sql") / folder).iterdir() if file.name.endswith(".sql")}
     if f"{name}.sql" in shipped:
         return shipped[f"{name}.sql"].read_text(encoding="utf-8")
     try:
@@ -82,11 +86,17 @@ def source_sql(settings: Settings) -> str:
     except OSError as error:
         names = ", ".join(sorted(file.removesuffix(".sql") for file in shipped))
         raise SettingsError(
-            f"Cannot read the source query {name}: {error.strerror}. "
-            f"Set VTE_SOURCE_QUERY to the path of a .sql file, or to one of: {names}."
+            f"Cannot read the {what} {name}: {error.strerror}. {cure} the path of a .sql file, or one of: {names}."
         ) from None
     except UnicodeDecodeError:
-        raise SettingsError(f"The source query {name} is not UTF-8 text. Save it as UTF-8.") from None
+        raise SettingsError(f"The {what} {name} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _postgres(text: str, variable: str, what: str) -> URL:
+    url = _parse(text, variable)
+    if url.get_backend_name() != "postgresql":
+        raise SettingsError(f"The {what} must be PostgreSQL. Start {variable} with postgresql://.")
+    return url.set(drivername=DRIVERS["postgresql"])
 
 
 def _parse(text: str, variable: str) -> URL:

@@ -34,6 +34,7 @@ class Settings(BaseSettings):
     source_url: str | None = Field(default=None, repr=False)
     source_query: str = "embedded"
     source_timezone: str = "UTC"
+    omop_url: str | None = Field(default=None, repr=False)
     vocabulary: AbsolutePath | None = None
     spark_master: str = "local[*,3]"
     spark_python: str | None = None

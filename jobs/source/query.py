@@ -30,14 +30,14 @@ class SiteQuery:
         return f"{self.prefix}SELECT {columns} FROM (\n{self.body}\n) site"
 
 
-def parse_query(sql: str, backend: str) -> SiteQuery:
+def parse_query(sql: str, backend: str, what: str = "source query") -> SiteQuery:
     tokens = list(_tokens(sql, backend))
     code = [token for token in tokens if token[0] != ";"]
     if not code:
-        raise SettingsError("The source query is empty. Write one SELECT in the file that VTE_SOURCE_QUERY names.")
+        raise SettingsError(f"The {what} is empty. Write one SELECT in its file.")
     start, end = code[0].start(), code[-1].end()
     if any(token[0] == ";" and start < token.start() < end for token in tokens):
-        raise SettingsError("The source query holds more than one statement. Leave one SELECT in it.")
+        raise SettingsError(f"The {what} holds more than one statement. Leave one SELECT in it.")
     if backend != "mssql":
         return SiteQuery("", sql[start:end])
 
@@ -68,7 +68,7 @@ def _end_of_comment(sql: str, position: int, nests: bool) -> int:
         depth += 1 if mark[0] == "/*" else -1
         if depth == 0:
             return mark.end()
-    raise SettingsError("A /* comment in the source query is never closed. End it with */.")
+    raise SettingsError("A /* comment in the query is never closed. End it with */.")
 
 
 def _outside_brackets(tokens: list[re.Match[str]]) -> Iterator[re.Match[str]]:

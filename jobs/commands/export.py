@@ -1,0 +1,37 @@
+"""`vte export`: the labels in the form that another system reads."""
+
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(help="Write the labels where another system reads them.", no_args_is_help=True)
+
+
+@app.command()
+def omop(
+    schema: Annotated[
+        str | None, typer.Option(help="The schema that holds NOTE and NOTE_NLP. Default: the search path.")
+    ] = None,
+) -> None:
+    """Write the findings to OMOP NOTE_NLP, or bring them up to date. Other systems' rows are left alone."""
+    from jobs.analysts.omop import export_note_nlp
+    from jobs.connections import omop_url
+    from jobs.progress import warn
+    from jobs.settings import load_settings
+    from jobs.warehouse.database import open_warehouse
+    from jobs.warehouse.migrate import current_warehouse
+
+    settings = load_settings()
+    with current_warehouse(settings) as warehouse, open_warehouse(omop_url(settings)) as cdm:
+        done = export_note_nlp(warehouse, cdm, schema, settings.source_timezone)
+    print(
+        f"NOTE_NLP: {done.rows:,} rows written for {done.written:,} notes, {done.unchanged:,} notes unchanged, "
+        f"{done.removed:,} removed."
+    )
+    if done.other_text:
+        warn(
+            f"{done.other_text:,} notes were left out, because NOTE lacks them or their text is not what was labelled. "
+            "Run `vte run`, then export again."
+        )
+    if done.unknown:
+        warn(f"{done.unknown:,} notes have vte-labeller rows from another warehouse. Those rows were left alone.")

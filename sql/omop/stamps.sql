@@ -1,0 +1,22 @@
+-- Every source row that the warehouse knows, with a stamp that changes whenever its rows in NOTE_NLP must.
+-- Grain: one row a report or addendum. The stamp is null where it should have no rows.
+-- Raise the format, the first value hashed, when terms.sql or insert.sql come to write something else.
+WITH mentioned AS (
+    SELECT DISTINCT source_report_id FROM vte.finding
+    WHERE kind IN ('pe', 'dvt', 'superficial') AND assertion <> 'historical'
+)
+
+SELECT
+    state.report_id AS note_id,
+    label.report_id,
+    CASE
+        WHEN
+            label.report_status <> 'preliminary' AND (
+                mentioned.source_report_id IS NOT NULL
+                OR (state.merged_into IS NULL AND (label.pe_present OR label.dvt_present OR label.superficial_thrombosis))
+            )
+            THEN left(md5(concat_ws(',', 1, label.text_hash, label.run_id, :compared_labels)), 12)
+    END AS stamp
+FROM vte.report_state AS state
+LEFT JOIN vte.report_label AS label ON coalesce(state.merged_into, state.report_id) = label.report_id
+LEFT JOIN mentioned ON state.report_id = mentioned.source_report_id;
