@@ -17,6 +17,7 @@ COMMANDS = {
     "run": ("run:run", "The warehouse job"),
     "backfill": ("backfill:backfill", "The warehouse job"),
     "status": ("status:status", "The warehouse job"),
+    "report": ("report:report", "The warehouse job"),
     "stage": ("stage:app", "The warehouse job"),
     "load": ("load:load", "The warehouse job"),
     "export": ("export:app", "The warehouse job"),

@@ -1,6 +1,7 @@
 """`vte explain`: one report's evidence, and why each label was given."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,16 +16,24 @@ def explain(
     ] = None,
     exam_name: Annotated[str | None, typer.Option(help="The exam's name, to go with a text.")] = None,
     rules_only: Annotated[bool, typer.Option("--rules-only", help="Leave out the model, if there is one.")] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write it as an HTML page, which only you can read.")
+    ] = None,
 ) -> None:
     """Show a report with its evidence marked, and why each label was given."""
-    from jobs.explanation import print_explanation
+    from jobs.explanation.content import Explanation
+    from jobs.explanation.page import write_explanation
+    from jobs.explanation.terminal import print_explanation
     from jobs.models import model_in_use
+    from jobs.pages import check_page_name
     from jobs.settings import load_settings
     from vte_models import Labeller
     from vte_models.errors import VteError
 
+    if html:
+        check_page_name(html)
     settings = load_settings()
-    published = None
+    report_id = published = None
     if is_id or (is_id is None and report != "-" and len(report.split()) == 1):
         from jobs.warehouse.reviews import published_label, published_report
 
@@ -33,12 +42,18 @@ def explain(
                 "No run has seen a report with that id, or the source no longer has it. "
                 "Run `vte run` first, or add --text if this is a report's text. For a file: `vte explain - < FILE`."
             )
-        parts, exam_name = [found["text"], *found["addenda"]], found["exam_name"]
-        published = published_label(settings, found["report_id"])
+        report_id, exam_name, parts = found["report_id"], found["exam_name"], [found["text"], *found["addenda"]]
+        published = published_label(settings, report_id)
     else:
         parts = [sys.stdin.read() if report == "-" else report]
 
     model = None if rules_only else model_in_use(settings)
     labeller = Labeller.load(model.folder, settings.vocabulary) if model else Labeller(settings.vocabulary)
     [labels] = labeller.label(parts[:1], [exam_name], [parts[1:]])
-    print_explanation([part or "" for part in parts], labels, published)
+    explanation = Explanation([part or "" for part in parts], labels, published)
+    if html:
+        versions = {"Rules": labeller.rules_version, "Model": labeller.model_version}
+        write_explanation(html, explanation, {"Report": report_id, "Exam": exam_name} | versions)
+        print(f"Wrote {html}. It holds the report's text, so keep it private.")
+    else:
+        print_explanation(explanation)

@@ -1,0 +1,23 @@
+-- The latest runs that could publish, newest first. A check counts once a run, and fails if it did in any batch.
+-- A run's error stays out, since it can name a host, an account or a path.
+SELECT
+    run.run_id,
+    run.kind,
+    run.status,
+    run.started_at,
+    run.labelled,
+    run.rejected,
+    run.withdrawn,
+    result.checks,
+    result.checks_failed
+FROM vte.run,
+    LATERAL (
+        SELECT
+            count(DISTINCT name) AS checks,
+            count(DISTINCT name) FILTER (WHERE NOT passed) AS checks_failed
+        FROM vte.quality_check
+        WHERE quality_check.run_id = run.run_id
+    ) AS result
+WHERE run.kind <> 'preview'
+ORDER BY run.run_id DESC
+LIMIT :runs;
