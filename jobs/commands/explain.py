@@ -45,7 +45,7 @@ def explain(
         report_id, exam_name, parts = found["report_id"], found["exam_name"], [found["text"], *found["addenda"]]
         published = published_label(settings, report_id)
     else:
-        parts = [sys.stdin.read() if report == "-" else report]
+        parts = [sys.stdin.buffer.read().decode("utf-8-sig", errors="replace") if report == "-" else report]
 
     model = None if rules_only else model_in_use(settings)
     labeller = Labeller.load(model.folder, settings.vocabulary) if model else Labeller(settings.vocabulary)

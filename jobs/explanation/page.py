@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from jobs.explanation.content import FINDING_COLUMNS, Explanation, Piece, pieces
 from jobs.pages import write_page
 from vte_models.labels import Finding
-from vte_models.text.cleaning import Rejected, clean
+from vte_models.text.cleaning import without_markup
 from vte_models.text.offsets import Offsets
 
 
@@ -22,22 +22,25 @@ class Section(NamedTuple):
 
 def write_explanation(path: Path, explanation: Explanation, about: Mapping[str, str | None]) -> None:
     """`about` says which report this is and what read it."""
-    sections = [_section(*section) for section in explanation.sections()]
+    sections = [
+        Section(title, pieces(text, findings), None)
+        if explanation.labels.reject_reason  # its markup may be the very thing that could not be read
+        else _section(title, text, findings)
+        for title, text, findings in explanation.sections()
+    ]
     write_page(
         path, "explanation.html", explanation=explanation, sections=sections, columns=FINDING_COLUMNS, about=about
     )
 
 
 def _section(title: str, source: str, findings: dict[int, Finding]) -> Section:
-    """Nobody can read RTF, HTML or HL7 escapes, so such a body is shown first as the labeller read it."""
+    """Nobody can read RTF, HTML or HL7 escapes, so such a body is shown first as a viewer would show it."""
     stored = pieces(source, findings)
-    try:
-        plain, offsets = clean(source)
-    except Rejected:
+    plain, moved = without_markup(source)
+    if not plain.strip() or plain.split() == source.split():
         return Section(title, stored, None)
-    if all(plain.count(sign) >= source.count(sign) for sign in "\\<&"):
-        return Section(title, stored, None)
-    if offsets:
+    if moved:
+        offsets = Offsets(plain, source)
         findings = {number: _in_plain_text(finding, offsets, len(plain)) for number, finding in findings.items()}
     return Section(title, pieces(plain, findings), stored)
 

@@ -76,12 +76,11 @@ class Timeline:
         return Axis(max((period.counts["reports"] for period in self.periods), default=0))
 
     def rate_axis(self, rate: Rate) -> Axis:
-        """In percent. The wide interval of one thin period does not set the scale for the others."""
-        everything = [self.total, *(period.counts for period in self.periods)]
-        shares = [(found, rate.is_rough(counts)) for counts in everything if (found := rate.of(counts))]
-        all_rough = all(rough for _, rough in shares[1:])
-        tops = (found.value if rough and not all_rough else found.high for found, rough in shares)
-        return Axis(100 * max(tops, default=0))
+        """In percent. One exam of one in a thin period does not set the scale, unless most periods are thin."""
+        drawn = [period.counts for period in self.periods if period.counts[rate.total]]
+        solid = [counts for counts in drawn if not rate.is_rough(counts)]
+        estimates = map(rate.of, [self.total, *(solid if 2 * len(solid) > len(drawn) else drawn)])
+        return Axis(100 * max((found.high for found in estimates if found), default=0))
 
 
 def _periods(months: Mapping[int, Counter[str]], length: int) -> list[Period]:

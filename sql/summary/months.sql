@@ -3,7 +3,7 @@
 -- The rows are first tallied by their values, so that the filters below see thousands of rows and not millions.
 WITH tally AS (
     SELECT
-        date_trunc('month', exam_time) AS month,
+        date_trunc('month', exam_time) AS start,
         report_status = 'preliminary' AS preliminary,
         rules_version,
         model_version,
@@ -15,11 +15,11 @@ WITH tally AS (
         count(*)::int AS reports
     FROM vte.report_label
     WHERE :in_range
-    GROUP BY month, preliminary, rules_version, model_version, exam_type, pe_status, dvt_status, subsegmental, reviewed
+    GROUP BY start, preliminary, rules_version, model_version, exam_type, pe_status, dvt_status, subsegmental, reviewed
 )
 
 SELECT
-    CASE WHEN isfinite(month) THEN (12 * extract(YEAR FROM month) + extract(MONTH FROM month) - 1)::int END AS month,
+    CASE WHEN isfinite(start) THEN (12 * extract(YEAR FROM start) + extract(MONTH FROM start) - 1)::int END AS month,
     preliminary,
     rules_version,
     model_version,
@@ -39,4 +39,4 @@ SELECT
     sum(reports) FILTER (WHERE dvt_status = 'positive') AS dvt_positive,
     sum(reports) FILTER (WHERE dvt_status = 'indeterminate') AS dvt_indeterminate
 FROM tally
-GROUP BY tally.month, preliminary, rules_version, model_version;
+GROUP BY start, preliminary, rules_version, model_version;

@@ -13,10 +13,10 @@ SELECT
 FROM vte.run,
     LATERAL (
         SELECT
-            count(DISTINCT name) AS checks,
-            count(DISTINCT name) FILTER (WHERE NOT passed) AS checks_failed
-        FROM vte.quality_check
-        WHERE quality_check.run_id = run.run_id
+            count(DISTINCT checked.name) AS checks,
+            count(DISTINCT checked.name) FILTER (WHERE NOT checked.passed) AS checks_failed
+        FROM vte.quality_check AS checked
+        WHERE checked.run_id = run.run_id
     ) AS result
 WHERE run.kind <> 'preview'
 ORDER BY run.run_id DESC

@@ -1,3 +1,5 @@
+import io
+
 from jobs.load import load_reports
 
 REPORT = "HISTORY: Query PE.\nFINDINGS: Acute embolus in the left lower lobe artery. No DVT."
@@ -35,3 +37,8 @@ def test_an_id_shows_the_report_with_its_addendum_and_what_a_review_changed(sett
     assert "pe_status = positive" in vte_here("explain", "a").stdout
     missing = vte_here("explain", "c")
     assert (missing.returncode, "No run has seen" in missing.stderr) == (3, True)
+
+
+def test_standard_input_that_is_not_utf_8_is_still_explained(vte_here, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("Café.\r\nNo PE.".encode("cp1252")), "utf-8"))
+    assert "No [PE #1]." in vte_here("explain", "-").stdout
