@@ -24,6 +24,7 @@ COMMANDS = {
     "label": ("label:label", "Files and evidence"),
     "evaluate": ("evaluate:evaluate", "Files and evidence"),
     "explain": ("explain:explain", "Files and evidence"),
+    "review": ("review:app", "Files and evidence"),
     "train": ("train:train", "Models"),
     "model": ("model:app", "Models"),
     "check": ("check:check", "Setting up"),

@@ -1,4 +1,4 @@
-"""Runs an evaluation on a labelled file, prints its tables and writes what was asked for."""
+"""Runs an evaluation on a labelled file or on reviews, prints its tables and writes what was asked for."""
 
 import sys
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ import rich.table
 from jobs.files import private_file, read_labelled, write_rows
 from jobs.files.writing import check_output
 from jobs.progress import progress, say, warn
+from jobs.settings import Settings
 from vte_models import Labeller
 from vte_models.errors import VteError
 from vte_models.evaluation import readers, scoring
@@ -22,18 +23,36 @@ from vte_models.evaluation.tables import Table, evaluation_tables
 from vte_models.evaluation.tasks import TASKS
 from vte_models.evaluation.yu_table import yu_table
 from vte_models.labeller import ModelLabeller
+from vte_models.training.seen import unseen
 from vte_models.training.settings import DEFAULT_ENCODERS
 
 _PIPED_WIDTH = 160
 
 
 def evaluate_file(
-    file: Path, model: Path | None, vocabulary: Path | None, out: Path | None, errors: Path | None, seed: int
+    settings: Settings, file: Path, model: Path | None, out: Path | None, errors: Path | None, seed: int
 ) -> None:
-    _make_folder(out)
-    if errors:
-        check_output(errors, source=file)
-    corpus = _read_corpus(file, vocabulary)
+    _check_outputs(out, errors, file)
+    corpus = _read_corpus(file, settings.vocabulary)
+    if model and (seen := len(corpus.rows) - len(unseen(model, corpus.rows))):
+        print(f"The model learnt from {seen:,} of these reports, so its figures here flatter it.")
+    _evaluate(corpus, model, settings.vocabulary, out, errors, seed)
+
+
+def evaluate_reviews(
+    settings: Settings, sample_id: int | None, model: Path | None, out: Path | None, errors: Path | None, seed: int
+) -> None:
+    from jobs.review.answer_key import reviewed_corpus
+
+    _check_outputs(out, errors)
+    corpus, description = reviewed_corpus(settings, sample_id, model)
+    print(description)
+    _evaluate(corpus, model, settings.vocabulary, out, errors, seed)
+
+
+def _evaluate(
+    corpus: Corpus, model: Path | None, vocabulary: Path | None, out: Path | None, errors: Path | None, seed: int
+) -> None:
     labeller = Labeller.load(model, vocabulary) if model else Labeller(vocabulary)
     if isinstance(labeller, ModelLabeller):
         baselines = load_baselines(labeller.folder)
@@ -59,7 +78,7 @@ def evaluate_file(
         from vte_models.evaluation.plots import plots
 
         _write_json(out / "evaluation.json", evaluation)
-        for name, figure in plots(corpus.rows, answers):
+        for name, figure in plots(corpus, answers):
             with private_file(out / f"{name}.png") as image:
                 figure.savefig(image, format="png")
         say(f"Wrote the results and plots to {out}.")
@@ -75,7 +94,7 @@ def reproduce_papers(
     seed: int,
 ) -> None:
     """No `encoders` means the default one; None leaves out Deng's tables, which need a network."""
-    _make_folder(out)
+    _check_outputs(out)
     corpus = _read_corpus(file, vocabulary)
     tables: list[Table] = []
     if encoders is None:
@@ -113,12 +132,14 @@ def _read_corpus(file: Path, vocabulary: Path | None) -> Corpus:
     return corpus
 
 
-def _make_folder(out: Path | None) -> None:
+def _check_outputs(out: Path | None, errors: Path | None = None, source: Path | None = None) -> None:
     try:
         if out:
             out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise VteError(f"Cannot make the folder {out}: {error.strerror}. Name another with --out.") from None
+    if errors:
+        check_output(errors, source)
 
 
 def _write_json(path: Path, results: object) -> None:

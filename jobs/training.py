@@ -66,7 +66,7 @@ def _reviewed(settings: Settings) -> list[dict[str, Any]]:
 
     if rows := list(reviewed_reports(settings)):
         return rows
-    raise VteError("The warehouse holds no review of a current report. Add rows to vte.review, or give a file.")
+    raise VteError("The warehouse holds no review of a current report. Run `vte review export`, or give a file.")
 
 
 def _is_step_back(settings: Settings, new: Card) -> bool:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import chain, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import msgspec
 
@@ -78,7 +78,7 @@ class Labeller:
 
     def label(self, texts: Texts, exam_names: Texts | None = None, addenda: Addenda | None = None) -> list[Labels]:
         """One result for each text. A report that cannot be read has a `reject_reason`, and stops no other."""
-        return self._read(_reports(texts, exam_names, addenda), decide, lambda rejected: rejected)
+        return self.read(_reports(texts, exam_names, addenda), decide, lambda rejected: rejected)
 
     def prepare_for(self, cutter: UnitCutter, reports: Iterable[Report]) -> list[Prepared]:
         """The rules' reading of each (text, exam name, addenda), with the units that `cutter` takes from it."""
@@ -86,9 +86,9 @@ class Labeller:
         def prepare(analysis: Analysis) -> Prepared:
             return Prepared(decide(analysis), rule_scores(analysis), cutter.cut(analysis.document, analysis.exam_type))
 
-        return self._read(list(reports), prepare, Prepared)
+        return self.read(list(reports), prepare, Prepared)
 
-    def _read(
+    def read(
         self, reports: list[Report], finish: Callable[[Analysis], Result], reject: Callable[[Labels], Result]
     ) -> list[Result]:
         """Reads reports a few hundred at a time, which is faster, and halves a group until a bad one stands alone."""
@@ -102,7 +102,7 @@ class Labeller:
                 if len(reports) == 1:
                     return [reject(_rejected(error))]
         half = len(reports) // 2
-        return self._read(reports[:half], finish, reject) + self._read(reports[half:], finish, reject)
+        return self.read(reports[:half], finish, reject) + self.read(reports[half:], finish, reject)
 
 
 class ModelLabeller(Labeller):
@@ -161,6 +161,10 @@ class ModelLabeller(Labeller):
         work = (delayed(_prepare_packed)(source, task) for task in batched(reports, CHUNK // 8))
         packed = Parallel(cores, return_as="generator", batch_size=1, max_nbytes=None)(work)
         return chain.from_iterable(map(msgspec.msgpack.Decoder(list[Prepared]).decode, packed))
+
+
+def reports_of(rows: Iterable[Mapping[str, Any]]) -> list[Report]:
+    return [(row["text"], row.get("exam_name"), row.get("addenda") or ()) for row in rows]
 
 
 def _reports(texts: Texts, exam_names: Texts | None, addenda: Addenda | None) -> list[Report]:

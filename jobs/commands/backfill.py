@@ -36,8 +36,8 @@ def backfill(
         raise typer.BadParameter("--model goes with --preview alone. `vte model use` changes the model that publishes.")
     request = Request(
         kind="backfill",
-        first_day=first_day.date() if first_day else None,
-        last_day=last_day.date() if last_day else None,
+        first_day=first_day,
+        last_day=last_day,
         cohort=cohort,
         rules_only=rules_only,
         model=model,

@@ -1,4 +1,4 @@
-"""`vte evaluate`: how well each reader agrees with a file of labelled reports."""
+"""`vte evaluate`: how well each reader agrees with labelled or reviewed reports."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +9,15 @@ _PAPERS = "The papers' tables"
 
 
 def evaluate(
-    file: Annotated[Path, typer.Argument(help="Reports with report_id, text and any of the label columns.")],
+    file: Annotated[
+        Path | None, typer.Argument(help="Reports with report_id, text and any of the label columns.")
+    ] = None,
+    reviewed: Annotated[
+        bool, typer.Option("--reviewed", help="Instead, the latest validation sample, corrected for how it was drawn.")
+    ] = False,
+    sample_id: Annotated[
+        int | None, typer.Option(min=1, max=2**31 - 1, help="With --reviewed: an earlier one.")
+    ] = None,
     rules_only: Annotated[bool, typer.Option("--rules-only", help="Leave out the network.")] = False,
     model: Annotated[str | None, typer.Option(help="A version from `vte model list`, if not the one in use.")] = None,
     out: Annotated[
@@ -39,6 +47,10 @@ def evaluate(
 
     A label that a report lacks is not scored.
     """
+    if bool(file) == reviewed:
+        raise typer.BadParameter("give a labelled file or --reviewed.")
+    if (papers and reviewed) or (sample_id and file):
+        raise typer.BadParameter("--papers is for a file, and --sample-id for --reviewed.")
     if papers and (errors or model):
         raise typer.BadParameter("--papers trains its own models, so it takes neither --errors nor --model.")
     if rules_only and (model or encoder):
@@ -51,10 +63,12 @@ def evaluate(
     from jobs.settings import load_settings
 
     settings = load_settings()
-    if papers:
-        evaluation.reproduce_papers(
-            file, None if rules_only else encoder or [], settings.vocabulary, out, epochs, replicates, seed
-        )
+    if file and papers:
+        encoders = None if rules_only else encoder or []
+        evaluation.reproduce_papers(file, encoders, settings.vocabulary, out, epochs, replicates, seed)
+        return
+    folder = None if rules_only else model_folder(settings, model) if model else require_model(settings).folder
+    if file:
+        evaluation.evaluate_file(settings, file, folder, out, errors, seed)
     else:
-        folder = None if rules_only else model_folder(settings, model) if model else require_model(settings).folder
-        evaluation.evaluate_file(file, folder, settings.vocabulary, out, errors, seed)
+        evaluation.evaluate_reviews(settings, sample_id, folder, out, errors, seed)

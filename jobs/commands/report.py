@@ -22,7 +22,7 @@ def report(
 
     check_page_name(out)
     settings = load_settings()
-    scope = scope_of(Request("backfill", first_day and first_day.date(), last_day and last_day.date()), settings)
+    scope = scope_of(Request("backfill", first_day, last_day), settings)
     with current_warehouse(settings) as connection:
         summary = read_summary(connection, scope)
     write_summary(out, summary)

@@ -32,8 +32,8 @@ def plan(
         raise typer.BadParameter("--from, --to and --cohort go with --backfill.")
     request = Request(
         kind="backfill" if backfill else "nightly",
-        first_day=first_day.date() if first_day else None,
-        last_day=last_day.date() if last_day else None,
+        first_day=first_day,
+        last_day=last_day,
         cohort=cohort,
         rules_only=rules_only,
         confirm_withdrawals=confirm_withdrawals,

@@ -1,4 +1,4 @@
-"""The one reader and writer of report files: CSV, JSON Lines and Parquet."""
+"""The one reader and writer of report files: CSV, JSON Lines, Parquet and workbooks."""
 
 from jobs.files.labelled import read_labelled
 from jobs.files.reading import read_batches, read_reports

@@ -5,7 +5,7 @@ from typing import Literal
 
 from vte_models.errors import VteError
 
-Format = Literal["csv", "tsv", "jsonl", "parquet"]
+Format = Literal["csv", "tsv", "jsonl", "parquet", "workbook"]
 
 _BY_ENDING: dict[str, Format] = {
     ".csv": "csv",
@@ -15,6 +15,9 @@ _BY_ENDING: dict[str, Format] = {
     ".ndjson": "jsonl",
     ".json": "jsonl",
     ".parquet": "parquet",
+    ".xlsx": "workbook",
+    ".xls": "workbook",
+    ".ods": "workbook",
 }
 
 
@@ -26,7 +29,5 @@ def format_of(path: Path) -> Format:
     ending = Path(path.stem).suffix if is_gzipped(path) else path.suffix
     found = _BY_ENDING.get(ending.lower())
     if found is None:
-        raise VteError(
-            f"{path}: the name must end in .csv, .tsv, .jsonl or .parquet. Excel opens and saves 'CSV UTF-8'."
-        )
+        raise VteError(f"{path}: the name must end in .csv, .tsv, .jsonl, .parquet or .xlsx.")
     return found

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from jobs.files.reading import REPORT_COLUMNS, Row, placed_rows, snake_case
+from jobs.files.headings import snake_case
+from jobs.files.reading import REPORT_COLUMNS, Row, placed_rows
 from vte_models.errors import VteError
 from vte_models.evaluation.columns import LABEL_VALUES
 
@@ -20,15 +21,18 @@ _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "\\n")
 
 def read_labelled(path: Path | str) -> list[Row]:
     """Every row, with labels as `Labels` holds them. A row has no key for a label that it lacks."""
-    rows = [_typed(row, f"{path}: {place}") for place, row in placed_rows(Path(path), REPORT_COLUMNS)]
+    rows = []
+    for place, row in placed_rows(Path(path), REPORT_COLUMNS):
+        if "review_key" in row:
+            # Its labels are a biased draw, and only the warehouse knows how they were drawn.
+            raise VteError(f"{path} is a review spreadsheet. Run `vte review import` on it, then use --reviewed.")
+        rows.append({"report_id": None} | with_typed_labels(row, f"{path}: {place}") | {"text": row.get("text") or ""})
     if not any(row.get(column) is not None for row in rows for column in LABEL_VALUES):
         raise VteError(f"{path} holds no labels. Fill in a label column, such as pe_present or dvt_present.")
     return rows
 
 
-def _typed(row: Row, place: str) -> Row:
-    row.setdefault("report_id", None)
-    row["text"] = row.get("text") or ""
+def with_typed_labels(row: Row, place: str) -> Row:
     for column in [column for column in LABEL_VALUES if column in row]:
         word = "" if row[column] is None else snake_case(str(row[column]))
         if word in _SPELLINGS[column]:

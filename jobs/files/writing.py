@@ -45,7 +45,8 @@ def private_file(path: Path) -> Iterator[IO[bytes]]:
 
 def check_output(path: Path, source: Path | None = None) -> None:
     """Refuses, before any long work, a name that `write_rows` cannot write or that would destroy `source`."""
-    format_of(path)
+    if format_of(path) == "workbook":
+        raise VteError(f"{path}: write .csv, which Excel opens, or .tsv, .jsonl or .parquet.")
     if is_gzipped(path):
         raise VteError(f"{path}: output is not gzipped. Drop .gz, or write .parquet, which is compressed.")
     if not path.parent.is_dir():

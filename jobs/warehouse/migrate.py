@@ -11,6 +11,7 @@ from jobs.connections import warehouse_url
 from jobs.errors import SettingsError, database_cause
 from jobs.settings import Settings
 from jobs.warehouse.database import execute, open_warehouse, take_write_lock
+from jobs.warehouse.grants import renew_grants
 
 
 @contextmanager
@@ -67,3 +68,4 @@ def _apply(connection: Connection, up_to: int) -> None:
         connection.execute(
             text("INSERT INTO vte.migration VALUES (:version, :name)"), {"version": version, "name": name}
         )
+    renew_grants(connection, migrations())

@@ -1,9 +1,3 @@
--- The report that an id belongs to, with the ids of its addenda.
-SELECT
-    coalesce(report.merged_into, report.report_id) AS report_id,
-    array(
-        SELECT addendum.report_id FROM vte.report_state AS addendum
-        WHERE addendum.merged_into = coalesce(report.merged_into, report.report_id)
-    ) AS addenda
-FROM vte.report_state AS report
-WHERE report.report_id = :report_id;
+-- The report that an id belongs to: itself, or the parent of an addendum.
+SELECT coalesce(merged_into, report_id) FROM vte.report_state
+WHERE report_id = :report_id;

@@ -6,10 +6,11 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import MultinomialNB
 
+from vte_models.evaluation.auc import auc
 from vte_models.evaluation.bootstrap import bootstrap_632
 from vte_models.evaluation.deng_tables import weighted_measures
 from vte_models.evaluation.lasso import adaptive_lasso
-from vte_models.evaluation.metrics import Confusion, auc, proportion
+from vte_models.evaluation.metrics import Confusion, proportion
 from vte_models.evaluation.naive_bayes import fit_naive_bayes, log_odds_by_halves
 
 

@@ -1,8 +1,10 @@
 import gzip
+from datetime import date
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from xlsxwriter import Workbook
 
 from jobs.files import read_batches, read_labelled, read_reports
 from vte_models.errors import VteError
@@ -36,6 +38,28 @@ def reports(path):
 )
 def test_files_as_people_save_them_read_alike(tmp_path, name, content):
     assert reports(saved(tmp_path, content, name)) == EXPECTED
+
+
+def workbook(folder, *sheets):
+    with Workbook(folder / "r.xlsx", {"default_date_format": "yyyy-mm-dd"}) as book:
+        for rows in sheets:
+            sheet = book.add_worksheet()
+            for number, cells in enumerate(rows, 1):
+                sheet.write_row(number, 1, cells)
+    return folder / "r.xlsx"
+
+
+def test_a_workbook_reads_alike_unless_it_is_ambiguous(tmp_path):
+    table = [["March"], ["Report ID", "Text"], ["007", EXPECTED[0]["text"]], [], [8]]
+    assert reports(workbook(tmp_path, [["Read me"]], table)) == EXPECTED
+    for sheets, cause in [
+        ((table, table), "sheets 1 and 2 both have"),
+        (([["report_id"]], []), "no column is named text"),
+        (([*table, [1234567890123456, "a"]],), "row 7: a spreadsheet has rounded report_id"),
+        (([*table, [date(2024, 1, 2), "a"]],), "row 7: report_id must be text"),
+    ]:
+        with pytest.raises(VteError, match=cause):
+            reports(workbook(tmp_path, *sheets))
 
 
 def test_parquet_ids_that_pandas_made_floats_are_whole_numbers(tmp_path):
@@ -72,7 +96,8 @@ def test_batches_arrive_before_the_file_is_read_to_its_end(tmp_path):
         ("a.csv", "report_id,text\n1.23457E+11,a\n", "rounded report_id"),
         ("a.csv", "report_id;patient_id;text\n1;1,23457E+11;a\n", "rounded patient_id"),
         ("a.parquet", SECRET, "not a whole Parquet file"),
-        ("a.xlsx", "", "CSV UTF-8"),
+        ("a.xlsx", SECRET, "not a whole workbook"),
+        ("a.docx", SECRET, "the name must end in"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause_and_none_of_its_text(tmp_path, name, content, cause):
@@ -104,8 +129,8 @@ def test_labels_are_read_as_people_type_them(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (f"report_id,text,pe_present\n1,a,{SECRET}\n", "line 2: pe_present must be empty or one of true, false"),
-        ("report_id,text,pe_present,pe_status\n1,a,no,positive\n", "line 2: pe_present contradicts pe_status"),
+        (f"report_id,text,pe_present\n1,a,{SECRET}\n", "row 2: pe_present must be empty or one of true, false"),
+        ("report_id,text,pe_present,pe_status\n1,a,no,positive\n", "row 2: pe_present contradicts pe_status"),
         ("report_id,text,pe_present\n1,a,\n", "holds no labels"),
     ],
 )

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vte_models import Labeller
-from vte_models.decide import rule_scores
+from vte_models.decide import decide, rule_scores
+from vte_models.evaluation.sampling import Weights
 from vte_models.evaluation.tasks import Row
+from vte_models.labeller import reports_of
 from vte_models.labels import Labels
-from vte_models.rules import RuleEngine
+from vte_models.rules import Analysis
 from vte_models.rules.yu import FEATURES, features
-from vte_models.text import read_document
 from vte_models.training.splits import patient_of
 
 
@@ -26,21 +27,27 @@ class Corpus(NamedTuple):
     rule_scores: list[tuple[float, float]]
     yu_features: NDArray[np.int64]
     rejected: list[tuple[Row, Labels]]
+    weights: Weights = None
+
+
+class _Reading(NamedTuple):
+    labels: Labels
+    rule_scores: tuple[float, float] = (0, 0)
+    yu_features: list[int] = []
 
 
 def analyse(rows: Iterable[Row], vocabulary: Path | None = None) -> Corpus:
+    def measure(analysis: Analysis) -> _Reading:
+        return _Reading(decide(analysis), rule_scores(analysis), features(analysis))
+
     rows = list(rows)
-    labels = Labeller(vocabulary).label([row["text"] for row in rows], [row.get("exam_name") for row in rows])
-    labelled = list(zip(rows, labels, strict=True))
-    kept = [row for row, result in labelled if not result.reject_reason]
-    engine = RuleEngine(vocabulary)
-    analyses = (engine.analyse(read_document(row["text"], (), engine.headings), row.get("exam_name")) for row in kept)
-    measured = [(rule_scores(analysis), features(analysis)) for analysis in analyses]
+    readings = list(zip(rows, Labeller(vocabulary).read(reports_of(rows), measure, _Reading), strict=True))
+    kept = [(row, reading) for row, reading in readings if not reading.labels.reject_reason]
     return Corpus(
-        rows=kept,
-        patients=[patient_of(row) for row in kept],
-        labels=[result for result in labels if not result.reject_reason],
-        rule_scores=[scores for scores, _ in measured],
-        yu_features=np.array([counts for _, counts in measured], dtype=np.int64).reshape(-1, len(FEATURES)),
-        rejected=[(row, result) for row, result in labelled if result.reject_reason],
+        rows=[row for row, _ in kept],
+        patients=[patient_of(row) for row, _ in kept],
+        labels=[reading.labels for _, reading in kept],
+        rule_scores=[reading.rule_scores for _, reading in kept],
+        yu_features=np.array([reading.yu_features for _, reading in kept], dtype=np.int64).reshape(-1, len(FEATURES)),
+        rejected=[(row, reading.labels) for row, reading in readings if reading.labels.reject_reason],
     )

@@ -4,13 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from math import sqrt
 
-import numpy as np
 from msgspec import Struct
-from numpy.typing import ArrayLike
-from scipy.optimize import brentq
-from scipy.stats import rankdata
 
-_Z = 1.959964
+Z_95 = 1.959964
 
 
 class Estimate(Struct, frozen=True):
@@ -23,8 +19,8 @@ def proportion(hits: int, total: int) -> Estimate | None:
     """With Wilson's score interval. None where there is nothing to divide by."""
     if not total:
         return None
-    centre = (hits + _Z**2 / 2) / (total + _Z**2)
-    reach = _Z * sqrt(hits * (total - hits) / total + _Z**2 / 4) / (total + _Z**2)
+    centre = (hits + Z_95**2 / 2) / (total + Z_95**2)
+    reach = Z_95 * sqrt(hits * (total - hits) / total + Z_95**2 / 4) / (total + Z_95**2)
     return Estimate(hits / total, centre - reach if hits else 0.0, centre + reach if hits < total else 1.0)
 
 
@@ -62,19 +58,10 @@ class Confusion(Struct, frozen=True):
         return overlap and Estimate(*(2 * share / (1 + share) for share in (overlap.value, overlap.low, overlap.high)))
 
 
-def auc(truth: ArrayLike, scores: ArrayLike) -> Estimate | None:
-    """With Newcombe's score interval, which unlike DeLong's does not shrink to a point at 1. None for one class."""
-    positive = np.asarray(truth, dtype=bool)
-    cases, controls = int(positive.sum()), int((~positive).sum())
-    if not cases or not controls:
-        return None
-    area = float(rankdata(scores)[positive].sum() - cases * (cases + 1) / 2) / (cases * controls)
-
-    def excess(theta: float) -> float:
-        spread = 1 + ((cases + controls) / 2 - 1) * ((1 - theta) / (2 - theta) + theta / (1 + theta))
-        return (area - theta) ** 2 - _Z**2 * theta * (1 - theta) * spread / (cases * controls)
-
-    inside = min(max(area, 1e-12), 1 - 1e-12)
-    return Estimate(
-        area, brentq(excess, 0, inside) if area > 0 else 0.0, brentq(excess, inside, 1) if area < 1 else 1.0
-    )
+class Measures(Struct):
+    counts: Confusion
+    sensitivity: Estimate | None
+    specificity: Estimate | None
+    ppv: Estimate | None
+    npv: Estimate | None
+    f1: Estimate | None

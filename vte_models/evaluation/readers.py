@@ -12,7 +12,7 @@ from vte_models.evaluation.baselines import Baselines
 from vte_models.evaluation.corpus import Corpus
 from vte_models.evaluation.naive_bayes import log_odds_by_halves
 from vte_models.evaluation.tasks import TASKS, Row
-from vte_models.labeller import CHUNK, ModelLabeller
+from vte_models.labeller import CHUNK, ModelLabeller, reports_of
 from vte_models.neural.prediction import HEADS, Prediction
 from vte_models.rules.yu import MODELS
 
@@ -47,7 +47,7 @@ def read_with_model(corpus: Corpus, labeller: ModelLabeller, advance: Callable[[
     predictions: list[Prediction] = []
     for start in range(0, len(corpus.rows), CHUNK):
         rows = corpus.rows[start : start + CHUNK]
-        prepared = labeller.prepare([row["text"] for row in rows], [row.get("exam_name") for row in rows])
+        prepared = labeller.prepare_for(labeller.cutter, reports_of(rows))
         predictions += labeller.predict(prepared)
         advance(len(rows))
     inputs = list(zip(corpus.labels, corpus.rule_scores, predictions, strict=True))

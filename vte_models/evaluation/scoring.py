@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
+from vte_models.evaluation.auc import auc
 from vte_models.evaluation.columns import LABEL_VALUES
 from vte_models.evaluation.corpus import Corpus
-from vte_models.evaluation.metrics import Confusion, Estimate, auc, proportion
+from vte_models.evaluation.metrics import Estimate, Measures
 from vte_models.evaluation.readers import Answers, Readings
+from vte_models.evaluation.sampling import Weights, measures, share, weights_of
 from vte_models.evaluation.tasks import TASKS, Row, is_scored
 
 ERROR_COLUMNS = dict.fromkeys(("report_id", "reader", "label", "expected", "given", "review_reason", "text"), str)
@@ -17,13 +20,7 @@ ERROR_COLUMNS = dict.fromkeys(("report_id", "reader", "label", "expected", "give
 AnswersByTask = dict[str, dict[str, Answers]]
 
 
-class TaskScore(Struct):
-    counts: Confusion
-    sensitivity: Estimate | None
-    specificity: Estimate | None
-    ppv: Estimate | None
-    npv: Estimate | None
-    f1: Estimate | None
+class TaskScore(Measures):
     auc: Estimate | None
 
 
@@ -35,6 +32,8 @@ class ColumnScore(Struct):
 
 
 class ReviewScore(Struct):
+    """From a sample, these are estimates for its population."""
+
     flagged: int
     wrong: int  # reports with a wrong status, or a wrong presence where the file gives no status
     wrong_and_flagged: int
@@ -49,6 +48,7 @@ class Evaluation(Struct):
     review: ReviewScore
     rules_version: str
     model_version: str | None
+    population: int | None = None  # that of a validation sample, to which the estimates are corrected
     format: int = 1
 
 
@@ -59,60 +59,63 @@ def spelt(value: Any) -> str:
 def score(
     corpus: Corpus, readings: Readings, answers: AnswersByTask, rules_version: str, model_version: str | None
 ) -> Evaluation:
-    truths = {name: list(TASKS[name].truth(corpus.rows).values()) for name in answers}
+    truths = {name: TASKS[name].truth(corpus.rows) for name in answers}
     return Evaluation(
         reports=len(corpus.rows),
         rejected=dict(Counter(str(labels.reject_reason) for _, labels in corpus.rejected)),
         published=readings.published,
         tasks={
-            name: {reader: _task_score(truths[name], given) for reader, given in by_reader.items()}
+            name: {reader: _task_score(truths[name], given, corpus.weights) for reader, given in by_reader.items()}
             for name, by_reader in answers.items()
         },
         columns={
             column: {
-                reader: _column_score(column, corpus.rows, labels)
+                reader: _column_score(column, corpus, labels)
                 for reader, labels in readings.labels.items()
                 if column in labels[0]
             }
             for column in LABEL_VALUES
             if any(is_scored(row, column) for row in corpus.rows)
         },
-        review=_review_score(corpus.rows, readings.labels[readings.published]),
+        review=_review_score(corpus, readings.labels[readings.published]),
         rules_version=rules_version,
         model_version=model_version,
+        population=None if corpus.weights is None else round(sum(corpus.weights)),
     )
 
 
-def _task_score(truth: list[bool], given: Answers) -> TaskScore:
-    counts = Confusion.of(truth, given.verdicts)
-    area = None if given.scores is None else auc(truth, given.scores)
-    return TaskScore(counts, counts.sensitivity, counts.specificity, counts.ppv, counts.npv, counts.f1, area)
+def _task_score(answers: dict[int, bool], given: Answers, all_weights: Weights) -> TaskScore:
+    truth, weights = list(answers.values()), weights_of(all_weights, list(answers))
+    area = None if given.scores is None else auc(truth, given.scores, weights)
+    return TaskScore(**asdict(measures(truth, given.verdicts, weights)), auc=area)
 
 
-def _column_score(column: str, rows: list[Row], labels: list[Row]) -> ColumnScore:
-    pairs = Counter(
-        (row[column], given[column]) for row, given in zip(rows, labels, strict=True) if is_scored(row, column)
-    )
+def _column_score(column: str, corpus: Corpus, labels: list[Row]) -> ColumnScore:
+    scored = {at: (row[column], labels[at][column]) for at, row in enumerate(corpus.rows) if is_scored(row, column)}
+    pairs = Counter(scored.values())
     values = dict.fromkeys((*LABEL_VALUES[column], None))
     confusion = {
         spelt(expected): {spelt(given): pairs[expected, given] for given in values if pairs[expected, given]}
         for expected in values
     }
-    right, total = sum(pairs[value, value] for value in values), pairs.total()
-    return ColumnScore(right, total, proportion(right, total), {key: row for key, row in confusion.items() if row})
+    right = [expected == given for expected, given in scored.values()]
+    accuracy = share(right, weights_of(corpus.weights, list(scored)))
+    return ColumnScore(sum(right), len(right), accuracy, {key: row for key, row in confusion.items() if row})
 
 
 def _wrong_columns(row: Row, given: Row) -> list[str]:
     return [name for name in LABEL_VALUES if is_scored(row, name) and name in given and row[name] != given[name]]
 
 
-def _review_score(rows: list[Row], labels: list[Row]) -> ReviewScore:
+def _review_score(corpus: Corpus, labels: list[Row]) -> ReviewScore:
     statuses = {"pe_status", "dvt_status", "pe_present", "dvt_present"}
-    counts = Confusion.of(
-        (not statuses.isdisjoint(_wrong_columns(row, given)) for row, given in zip(rows, labels, strict=True)),
-        (given["needs_review"] for given in labels),
-    )
-    return ReviewScore(flagged=counts.tp + counts.fp, wrong=counts.tp + counts.fn, wrong_and_flagged=counts.tp)
+    flagged = wrong = both = 0.0
+    for row, given, weight in zip(corpus.rows, labels, corpus.weights or [1] * len(labels), strict=True):
+        is_wrong = not statuses.isdisjoint(_wrong_columns(row, given))
+        flagged += weight * given["needs_review"]
+        wrong += weight * is_wrong
+        both += weight * (is_wrong and given["needs_review"])
+    return ReviewScore(round(flagged), round(wrong), round(both))
 
 
 def list_errors(corpus: Corpus, readings: Readings, answers: AnswersByTask) -> Iterator[tuple[str | None, ...]]:

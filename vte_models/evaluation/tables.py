@@ -43,10 +43,10 @@ def evaluation_tables(evaluation: Evaluation) -> Iterator[Table]:
             yield _confusion_table(f"Confusion of {column} ({evaluation.published})", published)
     review = evaluation.review
     yield Table(
-        "Flagged for review",
+        "Flagged for review" + (", as estimated for the population" if evaluation.population else ""),
         ["among", "flagged"],
         [
-            ["all reports", _share(review.flagged, evaluation.reports)],
+            ["all reports", _share(review.flagged, evaluation.population or evaluation.reports)],
             ["reports with a wrong status", _share(review.wrong_and_flagged, review.wrong)],
         ],
     )

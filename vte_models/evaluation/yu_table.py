@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
+from vte_models.evaluation.auc import auc
 from vte_models.evaluation.baselines import FEWEST_OF_A_CLASS, YU_FEATURES, can_be_fitted
 from vte_models.evaluation.bootstrap import Indices, Measures, bootstrap_632
 from vte_models.evaluation.corpus import Corpus
 from vte_models.evaluation.lasso import adaptive_lasso
-from vte_models.evaluation.metrics import Confusion, Estimate, auc, proportion
+from vte_models.evaluation.metrics import Confusion, Estimate, proportion
 from vte_models.evaluation.naive_bayes import log_odds_by_halves
 from vte_models.evaluation.tables import Table, figure
 from vte_models.evaluation.tasks import TASKS

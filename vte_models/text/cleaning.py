@@ -66,17 +66,7 @@ def clean(source: str | None) -> tuple[str, Offsets | None]:
         raise Rejected("too_long")
     if "\0" in source:
         raise Rejected("nul_byte")
-    text, moved = source, False
-    if "\\" in text:
-        if "{\\rtf" in text[:20]:
-            text, moved = rtf_to_text(text, errors="replace"), True
-        else:
-            text = _HL7_ESCAPE.sub(_unescape_hl7, text)
-    if ("<" in text and _HTML_TAG.search(text)) or ("&" in text and _HTML_ENTITY.search(text)):
-        text, moved = _HtmlText(text).text(), True
-    if "\r" in text:
-        # Padding keeps every offset, so the commonest cleaning of all needs no map.
-        text = _LINE_ENDING.sub(lambda ending: "\n".rjust(len(ending[0])), text)
+    text, moved = without_markup(source)
     if not text.isascii():
         pieces = _NOT_ASCII.split(text)
         foreign = pieces[1::2]
@@ -88,6 +78,22 @@ def clean(source: str | None) -> tuple[str, Offsets | None]:
         text = _LEADERS.sub(lambda dots: " " * len(dots[0]), text)
     _check_readable(text)
     return text, Offsets(text, source) if moved else None
+
+
+def without_markup(source: str) -> tuple[str, bool]:
+    """The text as a viewer would show it, and whether its offsets have moved."""
+    text, moved = source, False
+    if "\\" in text:
+        if "{\\rtf" in text[:20]:
+            text, moved = rtf_to_text(text, errors="replace"), True
+        else:
+            text = _HL7_ESCAPE.sub(_unescape_hl7, text)
+    if ("<" in text and _HTML_TAG.search(text)) or ("&" in text and _HTML_ENTITY.search(text)):
+        text, moved = _HtmlText(text).text(), True
+    if "\r" in text:
+        # Padding keeps every offset, so the commonest cleaning of all needs no map.
+        text = _LINE_ENDING.sub(lambda ending: "\n".rjust(len(ending[0])), text)
+    return text, moved
 
 
 def _check_readable(text: str) -> None:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from vte_models.labeller import Prepared, Report
+from vte_models.labeller import Prepared
 from vte_models.labels import Labels
 from vte_models.neural.prediction import HEADS
 from vte_models.neural.units import SECTIONS, UnitCutter, Units
@@ -41,10 +41,6 @@ def taught_columns(rows: list[Row]) -> tuple[str, ...]:
 def has_label(row: Row) -> bool:
     """Whether the row has any label that the network learns."""
     return not all(allowed_values(row))
-
-
-def reports_of(rows: list[Row]) -> list[Report]:
-    return [(row["text"], row.get("exam_name"), row.get("addenda") or ()) for row in rows]
 
 
 def example_of(row: Row, report: Prepared, cutter: UnitCutter) -> Example:

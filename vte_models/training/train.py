@@ -10,15 +10,16 @@ from msgspec.structs import replace
 from vte_models.decide.combine import Combination
 from vte_models.errors import VteError
 from vte_models.evaluation.baselines import fit_baselines
-from vte_models.labeller import Labeller
+from vte_models.labeller import Labeller, reports_of
 from vte_models.neural.card import Card, Data, Source
 from vte_models.neural.devices import default_device
 from vte_models.neural.folder import write_model
 from vte_models.neural.network import Network
 from vte_models.training.candidate import Candidate
-from vte_models.training.examples import has_label, reports_of, taught_columns
+from vte_models.training.examples import has_label, taught_columns
 from vte_models.training.fitting import Track, untracked
 from vte_models.training.pretrained import first_available
+from vte_models.training.seen import record_seen
 from vte_models.training.settings import DEFAULT_ENCODERS, TrainingSettings
 from vte_models.training.splits import Row, Splits, patient_of, split_by_patient
 from vte_models.training.starter import written_reports
@@ -49,6 +50,7 @@ def train(
     if rows is not None:
         combination = replace(combination, overrule_pe=is_won(trials["pe"]), overrule_dvt=is_won(trials["dvt"]))
         fit_baselines(splits.train, vocabulary).save(folder)
+        record_seen(folder, splits.train + splits.validation)
 
     counts = {name: len(split) for name, split in splits._asdict().items()}
     card = Card(

@@ -5,7 +5,8 @@ from collections import Counter
 from scipy.stats import binomtest
 
 from vte_models.decide.combine import Combination, combined_verdict
-from vte_models.evaluation.metrics import Confusion, auc
+from vte_models.evaluation.auc import auc
+from vte_models.evaluation.metrics import Confusion
 from vte_models.labeller import Prepared
 from vte_models.neural.card import Score, Trial
 from vte_models.neural.prediction import Prediction

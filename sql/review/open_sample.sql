@@ -1,0 +1,2 @@
+INSERT INTO vte.review_sample (scope, seed) VALUES (:scope, :seed)
+RETURNING sample_id;

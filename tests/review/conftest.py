@@ -1,0 +1,1 @@
+from tests.job.conftest import new_rules, site  # noqa: F401
