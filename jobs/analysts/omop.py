@@ -5,7 +5,10 @@ after the site has rebuilt its CDM writes everything again.
 """
 
 import re
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from psycopg2.errors import ForeignKeyViolation, NumericValueOutOfRange
@@ -90,14 +93,12 @@ def _reconcile(warehouse: Connection, cdm: Connection, tables: dict[str, str], z
     lowest = cdm.scalar(text(f"SELECT least(min(note_nlp_id), 0) FROM {tables['note_nlp']}"))
     execute(cdm, "omop/delete", tables, system=SYSTEM, notes=outdated)
     due.sort(key=lambda note: int(note.note_id))
-    with progress("Exporting notes", len(due)) as advance:
-        for batch in batched(due, NOTES_AT_ONCE):
-            notes, reports, stamps = map(list, zip(*batch, strict=True))
-            terms = execute(warehouse, "omop/terms", notes=notes, reports=reports, stamps=stamps, zone=zone).scalar()
+    with progress("Exporting notes", len(due)) as advance, ThreadPoolExecutor(1) as reader:
+        for count, terms in _terms_read_ahead(reader, warehouse, due, zone):
             done = execute(cdm, "omop/insert", tables, notes=terms, system=SYSTEM, lowest=lowest - exported.rows).one()
             exported.written += done.notes
             exported.rows += done.terms
-            advance(len(batch))
+            advance(count)
     exported.other_text = len(due) - exported.written
     if due and not (exported.written or exported.unchanged or outdated):
         raise InputError(
@@ -106,6 +107,20 @@ def _reconcile(warehouse: Connection, cdm: Connection, tables: dict[str, str], z
             "If the notes were edited since, run `vte run` first."
         )
     return exported
+
+
+def _terms_read_ahead(reader: Executor, warehouse: Connection, due: list[Note], zone: str) -> Iterator[tuple[int, str]]:
+    """Each batch's size and terms. The warehouse works on the next batch while the CDM writes this one."""
+
+    def read(batch: list[Note]) -> tuple[int, str]:
+        notes, reports, stamps = map(list, zip(*batch, strict=True))
+        terms = execute(warehouse, "omop/terms", notes=notes, reports=reports, stamps=stamps, zone=zone)
+        return len(batch), terms.scalar_one()
+
+    reads = (reader.submit(read, batch) for batch in batched(due, NOTES_AT_ONCE))
+    for current, _ in pairwise(chain(reads, [None])):
+        if current:
+            yield current.result()
 
 
 def _require_note_ids(warehouse: Connection, due: list[Note]) -> None:

@@ -22,7 +22,8 @@ def define_stays(connection: Connection, sql: str, zone: str) -> Row[Any]:
     try:
         with connection.begin():
             take_write_lock(connection)
-            stays = query.select(", ".join(["stay_id", "patient_id", *_instants(connection, query)]))
+            columns = ", ".join(["stay_id", "patient_id", *_instants(connection, query)])
+            stays = SiteQuery("", query.body.replace(":", "\\:")).select(columns)  # its colons are no parameters
             execute(connection, "analysts/define_stay", {"stays": stays}, zone=zone)
             renew_grants(connection, migrations())
             return execute(connection, "analysts/count_stays").one()
@@ -38,7 +39,7 @@ def define_stays(connection: Connection, sql: str, zone: str) -> Row[Any]:
 def _instants(connection: Connection, query: SiteQuery) -> list[str]:
     """The SQL for each time. One without a zone is on the hospital's clock, not on that of whoever reads the view."""
     probe = connection.exec_driver_sql(f"{query.select('*')} LIMIT 0", execution_options={"no_parameters": True})
-    types = {column.name: column.type_code for column in probe.cursor.description}
+    types = {column[0]: column[1] for column in probe.cursor.description}
     if missing := [name for name in COLUMNS if name not in types]:
         raise SettingsError(
             f"The stay query lacks {', '.join(missing)}; it returns {', '.join(types)}. Name its columns with AS."

@@ -29,7 +29,9 @@ WITH paired AS (
         coalesce(stay.discharged_at, 'infinity') AS ends_at
     FROM vte.episodes(gap, count_hedged, count_distal_and_upper) AS event
     INNER JOIN vte.stay ON event.patient_id = stay.patient_id
-    WHERE stay.admitted_at <= coalesce(stay.discharged_at, 'infinity')
+    -- Leaves out broken stays. In this form it is tested after the join, so few stays have their times converted, and
+    -- the planner expects few rows, so it does not spend a second compiling the query.
+    WHERE event.episode = CASE WHEN stay.admitted_at <= coalesce(stay.discharged_at, 'infinity') THEN event.episode END
 ),
 
 marked AS (
@@ -53,13 +55,18 @@ numbered AS (
 
 unbroken_stay AS (
     SELECT
-        patient_id, started_at, episode, first_report_id, has_pe, has_dvt,
+        patient_id,
+        started_at,
+        min(episode) AS episode,
+        min(first_report_id) AS first_report_id,
+        bool_or(has_pe) AS has_pe,
+        bool_or(has_dvt) AS has_dvt,
         min(stay_id) FILTER (WHERE from_home) AS stay_id,
         min(time_zone) FILTER (WHERE from_home) AS zone,
         min(admitted_at) AS admitted_at,
         max(ends_at) AS ends_at
     FROM numbered
-    GROUP BY patient_id, started_at, spell, episode, first_report_id, has_pe, has_dvt
+    GROUP BY patient_id, started_at, spell
 )
 
 SELECT DISTINCT ON (patient_id, started_at)

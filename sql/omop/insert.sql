@@ -10,7 +10,7 @@ WITH verified AS MATERIALIZED (
         note.note_text || '' AS body  -- unpacked once, not for every term
     FROM
         json_to_recordset(:notes) AS sent (
-            note_id bigint, stamp text, report_id bigint, addenda bigint [], text_hash uuid, version text,
+            note_id bigint, stamp text, report_id bigint, addenda bigint[], text_hash uuid, version text,
             read_at timestamp, terms json
         )
     INNER JOIN :note AS note ON sent.note_id = note.note_id
@@ -52,8 +52,8 @@ written AS (
     -- Of a sentence that is too long, the part around the term.
     CROSS JOIN
         LATERAL (
-            SELECT greatest(term.sentence_start, least(term.start_offset - 100, term.sentence_end - 250)) AS start
-        ) AS snippet
+            VALUES (greatest(term.sentence_start, least(term.start_offset - 100, term.sentence_end - 250)))
+        ) AS snippet (start)
     RETURNING note_id
 )
 

@@ -13,7 +13,7 @@ SELECT
         WHEN
             label.report_status <> 'preliminary' AND (
                 mentioned.source_report_id IS NOT NULL
-                OR (state.merged_into IS NULL AND (label.pe_present OR label.dvt_present OR label.superficial_thrombosis))
+                OR (state.merged_into IS NULL AND TRUE IN (pe_present, dvt_present, superficial_thrombosis))
             )
             THEN left(md5(concat_ws(',', 1, label.text_hash, label.run_id, :compared_labels)), 12)
     END AS stamp

@@ -24,7 +24,7 @@ WITH verdict AS (
                 CASE WHEN label.superficial_thrombosis THEN 'positive' ELSE 'negative' END, NULL, NULL, NULL, NULL, NULL
             )
         ) AS clot (kind, name, concept, chronic_concept, status, uncertain, chronicity, known, side, level)
-    WHERE label.report_id IN (SELECT unnest(:reports))
+    WHERE label.report_id = any(:reports)
 ),
 
 mention AS (
@@ -34,7 +34,7 @@ mention AS (
         bool_or(finding.assertion IN ('present', 'possible')) OVER (PARTITION BY finding.report_id, finding.kind)
             AS affirmed
     FROM vte.finding
-    WHERE finding.report_id IN (SELECT unnest(:reports)) AND finding.assertion <> 'historical'
+    WHERE finding.report_id = any(:reports) AND finding.assertion <> 'historical'
 ),
 
 judged AS (
@@ -149,7 +149,7 @@ SELECT
             'addenda', array(
                 SELECT addendum.report_id FROM vte.report_state AS addendum
                 WHERE addendum.merged_into = label.report_id
-                ORDER BY addendum.exam_time NULLS FIRST, length(addendum.report_id), addendum.report_id COLLATE "C"
+                ORDER BY addendum.exam_time NULLS FIRST, length(report_id), report_id COLLATE "C"
             ),
             'text_hash', label.text_hash,
             'version', concat_ws(' ', 'rules=' || run.rules_version, 'model=' || run.model_version),
