@@ -1,5 +1,6 @@
 """Migrations, the comments, and the review that report_label lays over a label."""
 
+import re
 from typing import get_args
 
 import pytest
@@ -71,6 +72,42 @@ def test_each_migration_keeps_the_rows_of_the_tables_before_it(site, connection)
             )
             filled.add(table)
     assert (site.contents(), site.history(), site.labels()) == published
+
+
+def test_a_warehouse_of_the_first_release_upgrades_whole(site, connection, monkeypatch):
+    released = migrations.migrations()[:10]
+    with monkeypatch.context() as first_release:
+        first_release.setattr(migrations, "migrations", lambda: released)
+        site.add("a", PE)
+        site.add("b", DVT)
+        site.add("c", "")
+        site.add("d", "IMPRESSION: Possible subsegmental pulmonary embolism.", patient_id="p2")
+        site.run()
+        site.edit("a", text=NO_PE)
+        site.run()
+    site.sql(
+        "INSERT INTO vte.review (report_id, text_hash, reviewer, pe_status) "
+        "SELECT report_id, text_hash, 'reader 1', 'positive' FROM vte.report_label WHERE report_id = 'a'"
+    )
+    site.sql("CREATE VIEW ours AS SELECT * FROM vte.report_label JOIN vte.vte_episode USING (patient_id)")
+    assert site.value("SELECT max(version) FROM vte.migration") == 10
+    names = site.sql("SELECT table_name FROM information_schema.tables WHERE table_schema = 'vte'")
+
+    def everything():
+        relations = ["ours", *(f"vte.{name}" for (name,) in names if name != "migration")]
+        return {name: site.sql(f"SELECT t::text FROM {name} t ORDER BY 1") for name in relations}
+
+    before = everything()
+    migrations.migrate(connection)
+    assert site.value("SELECT max(version) FROM vte.migration") == len(migrations.migrations())
+    assert everything() == before
+    for view in ("review_queue", "isolated_subsegmental_pe"):
+        assert site.sql(f"SELECT report_id FROM vte.{view}") == [("d",)]
+    assert site.run().scored == 0
+
+
+def test_a_later_migration_leaves_the_sites_stays_alone():
+    assert not [name for name, sql in migrations.migrations()[13:] if re.search(r"VIEW.* vte\.stay\b|reset_stays", sql)]
 
 
 def test_a_failed_migration_changes_nothing_and_an_older_program_refuses_a_newer_schema(site, connection, monkeypatch):
