@@ -24,6 +24,8 @@ from vte_models.errors import VteError
 from vte_models.labels import ExamType
 from vte_models.text.cleaning import without_markup
 
+# The rest goes to the reports that the machine cleared, since the clot missed there decides sensitivity.
+_SHARES = {"pe": 0.2, "dvt": 0.2, "flagged": 0.1}
 _DRAW = ("stratum", "population", "pe_present", "dvt_present")
 _PLAIN = (None, False, "unspecified", "unclassified")
 
@@ -89,11 +91,14 @@ def _select(
 
 
 def _allot(candidates: Sequence[Row[Any]], size: int) -> list[Row[Any]]:
-    """The strata take turns, so they share the sample evenly and a small one leaves its share to the rest."""
+    """Each stratum gets one report, then more at the pace of its share. A small one leaves its share to the rest."""
+    cleared = {label.stratum: label.population for label in candidates if label.stratum not in _SHARES}
+    rest = 1 - sum(_SHARES.values())
+    shares = _SHARES | {stratum: rest * count / sum(cleared.values()) for stratum, count in cleared.items()}
     turns = [
-        (turn, label)
-        for _, stratum in groupby(candidates, lambda label: label.stratum)
-        for turn, label in enumerate(stratum)
+        (turn / shares[stratum], label)
+        for stratum, labels in groupby(candidates, lambda label: label.stratum)
+        for turn, label in enumerate(labels)
     ]
     return [label for _, label in sorted(turns, key=lambda pair: pair[0])[:size]]
 

@@ -17,12 +17,12 @@ from vte_models.training.seen import record_seen
 
 @pytest.fixture
 def sample(site, tmp_path):
-    """Ten of 20 positives and ten of 200 negatives."""
+    """Four of 20 positives and ten of 200 negatives."""
     site.add_many(20, PE, prefix="yes")
     site.add_many(200, NO_PE, prefix="no")
     site.add("unsigned", PE, status="P")
     site.run()
-    return export(site, tmp_path / "sample.xlsx", "--sample", "20", "--seed", "1")
+    return export(site, tmp_path / "sample.xlsx", "--sample", "14", "--seed", "1")
 
 
 def answer(site, tmp_path, rows):
@@ -37,8 +37,8 @@ def answer(site, tmp_path, rows):
 def test_a_sample_is_blind_stratified_and_repeatable(site, sample, tmp_path):
     assert {column for row in sample for column, cell in row.items() if cell} == {"review_key", "report_id", "text"}
     verdicts = [row["text"] == PE for row in sample]
-    assert sum(verdicts) == 10 and verdicts not in (sorted(verdicts), sorted(verdicts)[::-1], [False, True] * 10)
-    again = export(site, tmp_path / "again.xlsx", "--sample", "20", "--seed", "1")
+    assert sum(verdicts) == 4 and verdicts not in (sorted(verdicts), sorted(verdicts)[::-1])
+    again = export(site, tmp_path / "again.xlsx", "--sample", "14", "--seed", "1")
     assert [row["report_id"] for row in again] == [row["report_id"] for row in sample]
     assert len(export(site, tmp_path / "all.xlsx", "--sample", "500")) == 220
     half = save(tmp_path / "half.csv", [sample[0] | {"pe_status": "negative"}])
@@ -55,11 +55,11 @@ def test_figures_are_those_of_the_population(site, sample, tmp_path):
     export(site, tmp_path / "unanswered.xlsx", "--sample", "500")
     answer(site, tmp_path, sample)
     done = site.succeed("evaluate", "--reviewed", "--rules-only", "--out", tmp_path / "results")
-    assert "Sample 1 (all reports): 20 reviews of 20 drawn" in done.stdout
+    assert "Sample 1 (all reports): 14 reviews of 14 drawn" in done.stdout
     results = json.loads((tmp_path / "results" / "evaluation.json").read_text())
     pe = results["tasks"]["pe"]["rules"]
     # One miss among ten negatives stands for 20 misses, beside the 20 clots found.
-    assert pe["counts"] == {"tp": 10, "fp": 0, "fn": 1, "tn": 9}
+    assert pe["counts"] == {"tp": 4, "fp": 0, "fn": 1, "tn": 9}
     assert (pe["sensitivity"]["value"], pe["ppv"]["value"], pe["npv"]["value"]) == (0.5, 1, 0.9)
     assert results["columns"]["pe_status"]["rules"]["accuracy"]["value"] == pytest.approx(200 / 220)
     assert (results["population"], results["review"]["wrong"]) == (220, 20)
@@ -68,10 +68,10 @@ def test_figures_are_those_of_the_population(site, sample, tmp_path):
 
 def test_a_model_is_not_validated_on_what_it_learnt_from(site, sample, tmp_path):
     answer(site, tmp_path, sample)
-    record_seen(tmp_path, [row for row in reviewed_reports(load_settings()) if row["text"] == PE][:6])
+    record_seen(tmp_path, [row for row in reviewed_reports(load_settings()) if row["text"] == PE][:2])
     corpus, description = reviewed_corpus(load_settings(), None, tmp_path)
-    assert sorted(corpus.weights) == [5] * 4 + [20] * 10
-    assert "learnt from 6 more" in description
+    assert sorted(corpus.weights) == [10] * 2 + [20] * 10
+    assert "learnt from 2 more" in description
 
 
 def test_intervals_cover_the_truth_even_when_misses_are_too_rare_to_be_drawn():
