@@ -22,6 +22,11 @@ def warn(message: str) -> None:
     console.print(f"Warning: {message}", style="yellow")
 
 
+def counted(count: int, one: str, many: str | None = None) -> str:
+    """As in "1 report" and "2,000 reports". A verb can come along: `counted(n, "row is", "rows are")`."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
 @contextmanager
 def progress(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Yields `advance(count)`. A terminal gets a bar; a log gets a line now and then, with the time left."""
