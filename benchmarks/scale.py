@@ -1,14 +1,12 @@
-"""Times the warehouse job as an operator runs it, on generated reports in an embedded PostgreSQL.
+"""Times every warehouse command as an operator runs it, on generated reports in an embedded PostgreSQL.
 
-    python benchmarks/scale.py 100000 1000000
+    python benchmarks/scale.py 1000 1000000
+    python benchmarks/scale.py 200000 --mixed
 
-Every figure is of a whole `vte` command, start-up included. Memory is the peak, over the command, of the summed
-proportional set size of the driver, Java, Spark's workers and PostgreSQL.
+Every figure is of a whole `vte` command, start-up included. "Busy" is the share of the machine's processor time in use
+meanwhile. Memory is the peak of the summed proportional set size of the driver, Java, Spark's workers and PostgreSQL.
 """
 
-import csv
-import io
-import os
 import subprocess
 import sys
 import tempfile
@@ -19,93 +17,112 @@ from typing import Annotated
 
 import psutil
 import typer
-from sqlalchemy import Connection
+from archive import CDM, Archive
 
-from jobs.connections import connect
-from jobs.embedded import EmbeddedServer
-from jobs.load import load_reports
-from jobs.settings import Settings
-from vte_models.batches import batched
-from vte_models.fictional import generate
-
-COLUMNS = ("report_id", "patient_id", "encounter_id", "exam_time", "exam_name", "text")
 NEW_TONIGHT = 2000
 
 
-def add_reports(connection: Connection, count: int, seed: int) -> None:
-    reports = generate(count, seed, mix="vte")
-    for chunk in batched(reports, 10_000):
-        lines = io.StringIO()
-        csv.writer(lines).writerows([report[column] for column in COLUMNS] for report in chunk)
-        lines.seek(0)
-        copy = f"COPY vte_source.report ({', '.join(COLUMNS)}) FROM STDIN (FORMAT csv)"
-        connection.connection.cursor().copy_expert(copy, lines)
-
-
-def memory(*roots: psutil.Process) -> int:
+def memory(*pids: int) -> int:
     total = 0
-    for root in roots:
+    for pid in pids:
         with suppress(psutil.NoSuchProcess):
+            root = psutil.Process(pid)
             for process in [root, *root.children(recursive=True)]:
                 with suppress(psutil.NoSuchProcess):
                     total += process.memory_full_info().pss
     return total
 
 
-def time_command(title: str, reports: int, home: Path, postgres: psutil.Process, command: str) -> None:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("VTE_")}
-    environment |= {"VTE_HOME": str(home), "VTE_CONFIG": os.devnull}
+def time_command(archive: Archive, title: str, *arguments: object, reports: int = 0, **variables: object) -> None:
+    postgres = int((archive.server.data / "postmaster.pid").read_text().split()[0])
+    psutil.cpu_percent()
     started, peak = time.perf_counter(), 0
-    with subprocess.Popen([Path(sys.executable).with_name("vte"), command, "--rules-only"], env=environment) as job:
-        while job.returncode is None:
-            peak = max(peak, memory(psutil.Process(job.pid), postgres))
+    with archive.vte(*arguments, **variables) as command:
+        while command.returncode is None:
+            peak = max(peak, memory(command.pid, postgres))
             with suppress(subprocess.TimeoutExpired):
-                job.wait(2)
-    seconds = time.perf_counter() - started
-    if job.returncode:
-        sys.exit(job.returncode)
+                command.wait(2)
+    seconds, busy = time.perf_counter() - started, psutil.cpu_percent()
+    if command.returncode:
+        sys.exit(command.returncode)
     rate = f", {reports / seconds:,.0f} reports/s" if reports else ""
-    print(f"== {title}: {seconds:.1f} s{rate}, peak memory {peak / 1e9:.2f} GB", flush=True)
+    print(f"== {title}: {seconds:.1f} s{rate}, {busy:.0f}% busy, {peak / 1e9:.2f} GB", flush=True)
 
 
-def measure(size: int, home: Path, prepare_only: bool) -> None:
-    settings = Settings(home=home)
-    server = EmbeddedServer(settings)
-    try:
-        with connect(server.start()).execution_options(isolation_level="AUTOCOMMIT") as connection:
-            sql = connection.exec_driver_sql
-            load_reports(settings, [])
-            if sql("SELECT count(*) FROM vte_source.report").scalar() != size:
-                sql("TRUNCATE vte_source.report")
-                add_reports(connection, size, seed=1)
-            for statement in ("DROP SCHEMA IF EXISTS vte CASCADE", "VACUUM ANALYZE vte_source.report", "CHECKPOINT"):
-                sql(statement)
-            if prepare_only:
-                return
-            postgres = psutil.Process(sql("SELECT pg_backend_pid()").scalar()).parent()
-            length = sql("SELECT avg(length(text)) FROM vte_source.report").scalar()
-            print(f"== {size:,} reports of {length:,.0f} characters on average, {os.cpu_count()} cores", flush=True)
+def load(archive: Archive) -> None:
+    file = archive.file(archive.size)
+    archive.psql("DROP SCHEMA IF EXISTS vte_source CASCADE")
+    time_command(archive, "load", "load", file, reports=archive.size)
+    archive.psql("VACUUM ANALYZE vte_source.report")
+    print(f"== {archive.psql('SELECT avg(length(text))::int FROM vte_source.report')[0]} characters a report")
 
-            time_command("backfill", size, home, postgres, "backfill")
-            print(f"== {sql('SELECT count(*) FROM vte.finding').scalar():,} findings")
-            time_command("a night with nothing new", 0, home, postgres, "run")
-            add_reports(connection, NEW_TONIGHT, seed=2)
-            time_command(f"a night with {NEW_TONIGHT:,} new", 0, home, postgres, "run")
-            tonight = [report["report_id"] for report in generate(NEW_TONIGHT, 2, mix="vte")]
-            sql("DELETE FROM vte_source.report WHERE report_id = ANY(%s)", (tonight,))
-    finally:
-        server.stop()
+
+def backfill(archive: Archive, title: str = "backfill", **variables: object) -> None:
+    archive.psql("DROP SCHEMA IF EXISTS vte CASCADE")
+    archive.psql("CHECKPOINT")
+    time_command(archive, title, "backfill", "--rules-only", reports=archive.size, **variables)
+    archive.psql("VACUUM vte.report_state, vte.machine_label, vte.finding")  # as autovacuum would before the night
+
+
+def nights(archive: Archive) -> None:
+    def add_tonights(night: int) -> None:
+        archive.vte("load", archive.file(NEW_TONIGHT, 1 + night, archive.size + night * NEW_TONIGHT)).wait()
+
+    time_command(archive, "run, nothing new", "run", "--rules-only")
+    add_tonights(1)
+    time_command(archive, f"run, {NEW_TONIGHT:,} new", "run", "--rules-only")
+    add_tonights(2)
+    time_command(archive, f"stage plan, {NEW_TONIGHT:,} new", "stage", "plan", "--rules-only")
+    [run_id] = archive.psql("SELECT max(run_id) FROM vte.run")
+    for stage in ("score", "check", "publish", "finish"):
+        time_command(archive, f"stage {stage}", "stage", stage, run_id)
+    archive.psql(f"DELETE FROM vte_source.report WHERE report_id::int > {archive.size}")
+    archive.vte("run", "--rules-only", "--confirm-withdrawals").wait()
+
+
+def reading(archive: Archive) -> None:
+    new_rules = {"VTE_VOCABULARY": archive.write("vocabulary/ours.toml", '[clot]\nthrombus = ["plug"]').parent}
+    time_command(archive, "backfill --dry-run, all stale", "backfill", "--rules-only", "--dry-run", **new_rules)
+    month = ("--from", "2024-03-01", "--to", "2024-03-31")
+    time_command(archive, "backfill --preview, a month", "backfill", "--rules-only", "--preview", *month, **new_rules)
+    time_command(archive, "status", "status")
+    time_command(archive, "report", "report", "--out", archive.files / "summary.html")
+    time_command(archive, "check", "check", "--rules-only")
+
+
+def analysts(archive: Archive) -> None:
+    archive.psql(CDM)
+    time_command(archive, "db stays", "db", "stays", archive.write("stays.sql", "SELECT * FROM cdm.visit"))
+    for command in ("analysts", "dictionary", "status"):
+        time_command(archive, f"db {command}", "db", command)
+    for title in ("export omop, first", "export omop, nothing new"):
+        time_command(archive, title, "export", "omop", "--schema", "cdm")
+
+
+def unindexed(archive: Archive) -> None:
+    columns = "patient_id, encounter_id, exam_time, exam_name, status, addendum_to, text"
+    query = archive.write("unindexed.sql", f"SELECT report_id || '' AS report_id, {columns} FROM vte_source.report")
+    backfill(archive, "backfill, no index on report_id", VTE_SOURCE_QUERY=query)
+
+
+PARTS = {part.__name__: part for part in (load, backfill, nights, reading, analysts, unindexed)}
 
 
 def main(
     sizes: list[int],
-    keep: Annotated[Path | None, typer.Option(help="Keep the generated reports here, for the next time.")] = None,
-    prepare_only: Annotated[bool, typer.Option(help="Generate the reports and time nothing.")] = False,
+    mixed: Annotated[bool, typer.Option(help="All kinds of exam, addenda, long reports and ids in no order.")] = False,
+    keep: Annotated[Path | None, typer.Option(help="Keep the reports and the warehouse here.")] = None,
+    part: Annotated[list[str] | None, typer.Option(help=f"With --keep, only these of: {', '.join(PARTS)}.")] = None,
 ) -> None:
     with ExitStack() as stack:
         folder = keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         for size in sizes:
-            measure(size, folder.resolve() / f"scale-{size}", prepare_only)
+            archive = Archive(folder, size, mixed)
+            archive.server.start()
+            stack.callback(archive.server.stop)
+            print(f"== {size:,} reports, {psutil.cpu_count()} cores", flush=True)
+            for name in part or PARTS:
+                PARTS[name](archive)
 
 
 if __name__ == "__main__":

@@ -11,14 +11,14 @@ from rich.table import Table
 from sqlalchemy import Connection, CursorResult, text
 
 from jobs.analysts.stays import define_stays
-from jobs.connections import connect
-from jobs.embedded import EmbeddedServer
+from jobs.databases.connections import connect
+from jobs.databases.embedded import EmbeddedServer
 from jobs.files import write_rows
-from jobs.load import COLUMNS
 from jobs.models import model_in_use
 from jobs.progress import say, warn
 from jobs.settings import Settings
 from jobs.warehouse.database import execute, read_sql
+from jobs.warehouse.loading import COLUMNS
 from vte_models.fictional import generate
 
 REPORTS = 300

@@ -29,7 +29,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def postgres(tmp_path_factory):
     """The running EmbeddedServer. A test that restarts a database may call its stop() and start()."""
-    from jobs.embedded import EmbeddedServer
+    from jobs.databases.embedded import EmbeddedServer
     from jobs.settings import Settings
 
     server = EmbeddedServer(Settings(home=tmp_path_factory.mktemp("postgres")))
@@ -41,7 +41,7 @@ def postgres(tmp_path_factory):
 @pytest.fixture(scope="session")
 def new_database(postgres):
     """Call it for the URL, as a user would type it, of a new empty database."""
-    from jobs.connections import connect
+    from jobs.databases.connections import connect
 
     def create():
         name = f"test_{next(_database_numbers)}"
@@ -64,7 +64,7 @@ def settings(home, new_database, monkeypatch):
 @pytest.fixture
 def warehouse(settings):
     """A connection to that warehouse, on which each statement commits."""
-    from jobs.connections import connect, warehouse_url
+    from jobs.databases.connections import connect, warehouse_url
 
     with connect(warehouse_url(settings)).execution_options(isolation_level="AUTOCOMMIT") as connection:
         yield connection
@@ -74,7 +74,7 @@ def warehouse(settings):
 def spark(tmp_path_factory):
     """Once this has started, spark_session() returns it to all code in the tests' process."""
     from jobs.settings import Settings
-    from jobs.spark import spark_session
+    from jobs.spark.session import spark_session
 
     return spark_session(Settings(home=tmp_path_factory.mktemp("spark"), spark_master="local[2,2]"))
 

@@ -14,7 +14,7 @@ def check(
     It changes nothing in the warehouse or the source, and prints no patient data.
     """
     from jobs.errors import exit_code
-    from jobs.readiness import Readiness
+    from jobs.pipeline.readiness import Readiness
     from jobs.settings import load_settings
     from vte_models.errors import VteError
 

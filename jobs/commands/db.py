@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from jobs.embedded import EmbeddedServer
+    from jobs.databases.embedded import EmbeddedServer
 
 app = typer.Typer(help="Set up the warehouse for analysts, or run the embedded PostgreSQL.", no_args_is_help=True)
 EMBEDDED, ANALYSTS = "The embedded PostgreSQL", "Any warehouse"
 
 
 def _server() -> "EmbeddedServer":
-    from jobs.embedded import EmbeddedServer
+    from jobs.databases.embedded import EmbeddedServer
     from jobs.settings import load_settings
 
     return EmbeddedServer(load_settings())
@@ -67,7 +67,7 @@ def stays(
 ) -> None:
     """Define the view vte.stay, through which hospital-associated VTE reads your stays."""
     from jobs.analysts.stays import define_stays
-    from jobs.connections import site_sql
+    from jobs.databases.connections import site_sql
     from jobs.progress import warn
     from jobs.settings import load_settings
     from jobs.warehouse.migrate import current_warehouse

@@ -15,7 +15,7 @@ def omop(
 ) -> None:
     """Write the findings to OMOP NOTE_NLP, or bring them up to date. Other systems' rows are left alone."""
     from jobs.analysts.omop import export_note_nlp
-    from jobs.connections import omop_url
+    from jobs.databases.connections import omop_url
     from jobs.progress import warn
     from jobs.settings import load_settings
     from jobs.warehouse.database import open_warehouse

@@ -16,9 +16,9 @@ def load(
     """
     from jobs.errors import SettingsError
     from jobs.files.reading import REPORT_COLUMNS, placed_rows
-    from jobs.load import load_reports
     from jobs.progress import progress, say, warn
     from jobs.settings import load_settings
+    from jobs.warehouse.loading import load_reports
 
     settings = load_settings()
     if settings.source_url or settings.source_query != "embedded":

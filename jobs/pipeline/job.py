@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from jobs.connections import connect, source_url, warehouse_url
+from jobs.databases.connections import connect, source_url, warehouse_url
 from jobs.errors import SparkUnavailableError, UnavailableError, is_connection_lost
 from jobs.models import require_model
 from jobs.pipeline.check import check_batch, great_expectations

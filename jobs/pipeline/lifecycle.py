@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from jobs import errors
-from jobs.connections import warehouse_url
+from jobs.databases.connections import warehouse_url
 from jobs.models import model_folder, require_model
 from jobs.pipeline.drift import drift_checks
 from jobs.pipeline.request import Request, Scope

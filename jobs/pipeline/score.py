@@ -9,7 +9,7 @@ from functools import partial
 
 from sqlalchemy import URL
 
-from jobs.connections import warehouse_url
+from jobs.databases.connections import warehouse_url
 from jobs.settings import Settings
 from jobs.source import Source
 from jobs.warehouse.database import execute, open_warehouse
@@ -67,9 +67,9 @@ class _SparkScorer:
     def __init__(self, settings: Settings, source: Source, run: Run) -> None:
         # Imported here, so that a run with nothing to score never loads Spark.
         from jobs.models import model_folder
-        from jobs.pipeline.readers import ship_labeller
-        from jobs.pipeline.task import ScoreTask
-        from jobs.spark import spark_session
+        from jobs.spark.readers import ship_labeller
+        from jobs.spark.session import spark_session
+        from jobs.spark.task import ScoreTask
 
         model = model_folder(settings, run.versions.model_version) if run.versions.model_version else None
         spark = spark_session(settings)
@@ -82,7 +82,7 @@ class _SparkScorer:
         self.parts_for_each_core = 4 if model else 1
 
     def score(self, batch: Batch) -> None:
-        from jobs.pipeline.task import task_failure
+        from jobs.spark.task import task_failure
 
         places = range(batch.first_place, batch.last_place + 1)
         task, scored = self.task(batch), self.scored

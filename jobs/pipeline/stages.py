@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
-from jobs.connections import warehouse_url
+from jobs.databases.connections import warehouse_url
 from jobs.pipeline.check import check_batch
 from jobs.pipeline.lifecycle import finish_run, outcome, recording_failure
 from jobs.pipeline.publish import publish_batch

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from jobs.connections import warehouse_name, warehouse_url
+from jobs.databases.connections import warehouse_name, warehouse_url
 from jobs.models import model_in_use
 from jobs.pipeline.lifecycle import pin_versions
 from jobs.pipeline.request import Request

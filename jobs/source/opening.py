@@ -3,7 +3,7 @@
 from sqlalchemy import URL
 from sqlalchemy.exc import DBAPIError
 
-from jobs.connections import DRIVERS, connect, describe, source_sql, source_url
+from jobs.databases.connections import DRIVERS, connect, describe, source_sql, source_url
 from jobs.errors import SettingsError, is_connection_lost
 from jobs.settings import Settings
 from jobs.source.portable import PortableSource

@@ -11,7 +11,7 @@ import psycopg2
 from sqlalchemy import URL, Connection
 from sqlalchemy.exc import DBAPIError
 
-from jobs.connections import connect, describe
+from jobs.databases.connections import connect, describe
 from jobs.errors import SettingsError, UnavailableError, database_cause, is_connection_lost
 from jobs.source.query import SiteQuery
 from jobs.source.rows import SourceRow

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, CursorResult, text
 
-from jobs.connections import connect
+from jobs.databases.connections import connect
 from vte_models.labels import COMPARED_LABELS, LABEL_COLUMNS
 
 METADATA_COLUMNS = ("patient_id", "encounter_id", "exam_time", "exam_name", "report_status")

@@ -7,7 +7,7 @@ from importlib.resources import files
 from sqlalchemy import Connection, text
 from sqlalchemy.exc import ProgrammingError
 
-from jobs.connections import warehouse_url
+from jobs.databases.connections import warehouse_url
 from jobs.errors import SettingsError, database_cause
 from jobs.settings import Settings
 from jobs.warehouse.database import execute, open_warehouse, take_write_lock

@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy.exc import DBAPIError
 
 from jobs import demo
-from jobs.connections import connect
-from jobs.embedded import EmbeddedServer
+from jobs.databases.connections import connect
+from jobs.databases.embedded import EmbeddedServer
 from jobs.settings import Settings
 from tests.job.hospital import Site
 

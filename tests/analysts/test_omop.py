@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import make_url
 
 from jobs.analysts import omop
-from jobs.connections import connect
+from jobs.databases.connections import connect
 from tests.job.hospital import CORRECTION, DVT, NO_PE, PE, Site
 
 CDM = """

@@ -7,9 +7,9 @@ import pytest
 from sqlalchemy import make_url, text
 from sqlalchemy.exc import DBAPIError
 
-from jobs.connections import connect, warehouse_url
-from jobs.load import load_reports
+from jobs.databases.connections import connect, warehouse_url
 from jobs.warehouse import migrate
+from jobs.warehouse.loading import load_reports
 
 
 @pytest.fixture

@@ -12,12 +12,12 @@ from pathlib import Path
 import pytest
 from sqlalchemy import text
 
-from jobs.connections import connect, warehouse_url
-from jobs.embedded import EmbeddedServer
-from jobs.pipeline.readers import LabellerSpec
-from jobs.pipeline.task import ScoreTask
+from jobs.databases.connections import connect, warehouse_url
+from jobs.databases.embedded import EmbeddedServer
 from jobs.settings import Settings, load_settings
 from jobs.source import open_source
+from jobs.spark.readers import LabellerSpec
+from jobs.spark.task import ScoreTask
 from jobs.warehouse.runs import read_batches
 from tests.job.hospital import CORRECTION, DVT, NO_PE, PE, Site, wait_until
 from vte_models.rules import RuleEngine

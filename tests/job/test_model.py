@@ -7,7 +7,7 @@ import pytest
 
 from jobs.models import install
 from jobs.pipeline import estimate
-from jobs.pipeline.gpu import SharedPredictor
+from jobs.spark.gpu import SharedPredictor
 from tests.job.hospital import DVT, NO_PE, PE
 from tests.tiny_model import build_tiny_model
 from vte_models import Labeller

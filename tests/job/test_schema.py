@@ -5,7 +5,7 @@ from typing import get_args
 
 import pytest
 
-from jobs.connections import warehouse_url
+from jobs.databases.connections import warehouse_url
 from jobs.errors import SettingsError
 from jobs.settings import load_settings
 from jobs.warehouse import migrate as migrations

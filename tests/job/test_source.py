@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import make_url
 
-from jobs.connections import connect, warehouse_url
+from jobs.databases.connections import connect, warehouse_url
 from jobs.errors import SettingsError
 from jobs.settings import load_settings
 from jobs.source import open_source

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from jobs.load import load_reports
+from jobs.warehouse.loading import load_reports
 
 REPORTS = {
     "pe": "IMPRESSION: Acute pulmonary embolism in the right lower lobe.",

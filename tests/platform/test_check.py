@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import make_url
 
-from jobs.connections import connect
+from jobs.databases.connections import connect
 from jobs.warehouse.migrate import migrate
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from jobs.connections import connect
-from jobs.embedded import LIBRARIES, PROGRAMS, EmbeddedServer
+from jobs.databases.connections import connect
+from jobs.databases.embedded import LIBRARIES, PROGRAMS, EmbeddedServer
 from jobs.errors import SettingsError
 from jobs.settings import Settings
 
@@ -89,8 +89,8 @@ def test_the_db_commands_in_a_clone_that_no_other_user_can_reach(vte, tmp_path):
 # The imports come first, because the interpreter itself may lie where the ordinary user cannot reach.
 AS_ORDINARY_USER = """
 import os, sys, importlib.metadata._adapters, encodings.idna
-from jobs.embedded import EmbeddedServer
-from jobs.connections import connect, make_engine
+from jobs.databases.embedded import EmbeddedServer
+from jobs.databases.connections import connect, make_engine
 from jobs.errors import SettingsError
 from jobs.settings import Settings
 make_engine("postgresql://")

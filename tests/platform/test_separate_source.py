@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import make_url
 
-from jobs.connections import connect
+from jobs.databases.connections import connect
 
 PASSWORD = "p@ss:MARKER/%"
 TABLE = (

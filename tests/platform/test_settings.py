@@ -1,6 +1,6 @@
 import pytest
 
-from jobs.connections import describe, source_sql, source_url, warehouse_url
+from jobs.databases.connections import describe, source_sql, source_url, warehouse_url
 from jobs.errors import SettingsError
 from jobs.settings import Settings, load_settings
 

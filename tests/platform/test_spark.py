@@ -7,15 +7,15 @@ import psutil
 import pytest
 
 from jobs.errors import SettingsError
-from jobs.java import find_java
 from jobs.settings import Settings
-from jobs.spark import _conf
+from jobs.spark.java import find_java
+from jobs.spark.session import _conf
 
 # A task that fails with a report in its message, then a shuffle.
 JOB = """
-from jobs.java import find_java
+from jobs.spark.java import find_java
 from jobs.settings import load_settings
-from jobs.spark import spark_session
+from jobs.spark.session import spark_session
 packaged = find_java().packaged
 context = spark_session(load_settings()).sparkContext
 try:

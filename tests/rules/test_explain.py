@@ -1,6 +1,6 @@
 import io
 
-from jobs.load import load_reports
+from jobs.warehouse.loading import load_reports
 
 REPORT = "HISTORY: Query PE.\nFINDINGS: Acute embolus in the left lower lobe artery. No DVT."
 

@@ -12,9 +12,9 @@ from msgspec.structs import astuple
 from sqlalchemy import URL, Connection, Row, text
 
 from jobs import errors
-from jobs.pipeline.readers import LabellerSpec, worker_labeller
 from jobs.source import Source, SourceRow
 from jobs.source.rows import REPORT_STATUS, in_reading_order, text_hash
+from jobs.spark.readers import LabellerSpec, worker_labeller
 from jobs.warehouse.database import execute, open_warehouse
 from jobs.warehouse.runs import Batch
 from vte_models import Labeller

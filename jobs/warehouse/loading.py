@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from psycopg2.errors import InsufficientPrivilege, ReadOnlySqlTransaction
 from psycopg2.extras import execute_values
 
-from jobs.connections import connect, warehouse_url
+from jobs.databases.connections import connect, warehouse_url
 from jobs.errors import InputError, SettingsError, database_cause
 from jobs.settings import Settings
 from jobs.source.rows import LONGEST_ID

@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, ProgrammingError
 
-from jobs.embedded import EmbeddedServer
+from jobs.databases.embedded import EmbeddedServer
 from jobs.errors import SettingsError, UnavailableError, database_cause
 from jobs.settings import Settings
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from pyspark.sql import SparkSession
 
 from jobs.errors import SettingsError
-from jobs.spark import ShippedFolder, ship_folder
+from jobs.spark.session import ShippedFolder, ship_folder
 from vte_models import Labeller
 
 
@@ -35,7 +35,7 @@ def worker_labeller(spec: LabellerSpec) -> Labeller:
     if spec.model is None:
         labeller = Labeller(vocabulary)
     else:
-        from jobs.pipeline.gpu import SharedPredictor
+        from jobs.spark.gpu import SharedPredictor
         from vte_models.neural.devices import gpu_count
 
         folder = spec.model.path()

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from sqlalchemy import URL, text
 
-from jobs.connections import connect, warehouse_name, warehouse_url
+from jobs.databases.connections import connect, warehouse_name, warehouse_url
 from jobs.errors import SettingsError
-from jobs.java import find_java
 from jobs.models import require_model
-from jobs.pipeline.readers import LabellerSpec, ship_labeller, worker_labeller
-from jobs.pipeline.task import task_failure
 from jobs.settings import Settings
 from jobs.source import SourceRow, open_source
-from jobs.spark import spark_session
+from jobs.spark.java import find_java
+from jobs.spark.readers import LabellerSpec, ship_labeller, worker_labeller
+from jobs.spark.session import spark_session
+from jobs.spark.task import task_failure
 from jobs.warehouse.migrate import schema_version
 from vte_models import Labeller
 from vte_models.errors import VteError

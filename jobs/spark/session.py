@@ -20,9 +20,9 @@ from pyspark.errors import PySparkRuntimeError
 from pyspark.sql import SparkSession
 
 from jobs.errors import SettingsError, SparkUnavailableError
-from jobs.java import find_java
 from jobs.machine import file_lock
 from jobs.settings import Settings
+from jobs.spark.java import find_java
 
 LOOPBACK = "127.0.0.1"
 EXECUTOR_WAIT_SECONDS = 300

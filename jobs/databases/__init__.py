@@ -1,0 +1,1 @@
+"""The way to each database: URLs, connections, and the embedded PostgreSQL."""
