@@ -11,9 +11,8 @@ from pathlib import Path
 from jobs.files import read_labelled
 from vte_models import Labeller, Labels
 from vte_models.evaluation.metrics import Confusion
+from vte_models.rows import KINDS, Row, presence
 from vte_models.text import Net, read_document
-from vte_models.training.splits import Row, presence
-from vte_models.training.trial import TASKS
 
 Scored = list[tuple[Row, Labels]]
 
@@ -31,7 +30,7 @@ def net_coverage(scored: Scored, net: Net) -> str:
     held = located = unlocated = 0
     for row, labels in scored:
         spans = [sentence.span() for sentence in read_document(row["text"]).sentences(net)]
-        for task in (task for task in TASKS if presence(row, task)):
+        for task in (task for task in KINDS if presence(row, task)):
             evidence = [f for f in labels.findings if f.kind == task and f.assertion in ("present", "possible")]
             located, unlocated = located + bool(evidence), unlocated + (not evidence)
             held += any(start < f.end and f.start < end for f in evidence for start, end in spans)
@@ -63,7 +62,7 @@ def main(folder: str, *files: str) -> None:
     if len(sets) > 1:
         sets["all"] = [pair for scored in sets.values() for pair in scored]
     for name, scored in sets.items():
-        lines = [*(network_alone(scored, task) for task in TASKS), net_coverage(scored, net), review(scored)]
+        lines = [*(network_alone(scored, task) for task in KINDS), net_coverage(scored, net), review(scored)]
         print(f"{name}: {len(scored)} reports", *lines, sep="\n  ")
 
 

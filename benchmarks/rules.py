@@ -17,8 +17,9 @@ from pathlib import Path
 from jobs.files import read_labelled
 from vte_models import Labeller
 from vte_models.evaluation.metrics import Confusion
-from vte_models.evaluation.tasks import TASKS, Row
+from vte_models.evaluation.tasks import TASKS
 from vte_models.fictional import generate
+from vte_models.rows import Row
 from vte_models.text import MAX_CHARACTERS
 
 Presence = tuple[bool, bool]

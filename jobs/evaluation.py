@@ -18,11 +18,11 @@ from vte_models.errors import VteError
 from vte_models.evaluation import readers, scoring
 from vte_models.evaluation.baselines import YU_FEATURES, load_baselines
 from vte_models.evaluation.corpus import Corpus, analyse
-from vte_models.evaluation.deng_tables import deng_tables, variants
 from vte_models.evaluation.tables import Table, evaluation_tables
 from vte_models.evaluation.tasks import TASKS
 from vte_models.evaluation.yu_table import yu_table
 from vte_models.labeller import ModelLabeller
+from vte_models.training.deng_tables import deng_tables, variants
 from vte_models.training.seen import unseen
 from vte_models.training.settings import DEFAULT_ENCODERS
 

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from jobs import models
-from jobs.commands.model import announce, print_card
+from jobs.cards import announce, print_card
 from jobs.files import read_labelled
 from jobs.progress import progress, say
 from jobs.settings import Settings
 from vte_models.errors import VteError
 from vte_models.neural.card import Card, Source, read_card
+from vte_models.rows import Row
 from vte_models.training.settings import TrainingSettings
 
 
@@ -61,7 +62,7 @@ def track(steps: Sequence[Any], description: str) -> Iterator[Any]:
             advance(1)
 
 
-def _reviewed(settings: Settings) -> list[dict[str, Any]]:
+def _reviewed(settings: Settings) -> list[Row]:
     from jobs.warehouse.reviews import reviewed_reports
 
     if rows := list(reviewed_reports(settings)):

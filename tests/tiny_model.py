@@ -6,8 +6,7 @@ from pathlib import Path
 
 from tokenizers.implementations import BertWordPieceTokenizer
 
-from vte_models.decide.combine import Combination
-from vte_models.neural.card import Card, Data
+from vte_models.neural.card import Card, Combination, Data
 from vte_models.neural.design import Design, EncoderShape, default_stems
 from vte_models.neural.prediction import HEADS
 

@@ -8,10 +8,10 @@ from sklearn.naive_bayes import MultinomialNB
 
 from vte_models.evaluation.auc import auc
 from vte_models.evaluation.bootstrap import bootstrap_632
-from vte_models.evaluation.deng_tables import weighted_measures
 from vte_models.evaluation.lasso import adaptive_lasso
 from vte_models.evaluation.metrics import Confusion, proportion
 from vte_models.evaluation.naive_bayes import fit_naive_bayes, log_odds_by_halves
+from vte_models.training.deng_tables import weighted_measures
 
 
 @pytest.mark.parametrize(("hits", "total"), [(0, 10), (21, 22), (22, 22), (500, 1000)])

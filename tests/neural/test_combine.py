@@ -1,7 +1,8 @@
 import pytest
 
 from vte_models import Labeller
-from vte_models.decide.combine import Combination, combine, combined_verdict
+from vte_models.decide.combine import combine, combined_verdict
+from vte_models.neural.card import Combination
 from vte_models.neural.prediction import HEADS, OUTPUTS, Prediction
 
 ALL = (*HEADS, "pe_present", "dvt_present")

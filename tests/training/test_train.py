@@ -9,11 +9,10 @@ from jobs import models
 from jobs.settings import load_settings
 from tests.tiny_model import build_tiny_encoder, build_tiny_model
 from vte_models import Labeller
-from vte_models.decide.combine import Combination
 from vte_models.errors import VteError
 from vte_models.labeller import Prepared
 from vte_models.labels import Labels
-from vte_models.neural.card import read_card
+from vte_models.neural.card import Combination, read_card
 from vte_models.neural.prediction import OUTPUTS, Prediction
 from vte_models.training import starter
 from vte_models.training import train as train_module

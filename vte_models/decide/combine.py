@@ -2,22 +2,11 @@
 
 from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from vte_models.labels import DETAIL_COLUMNS, Labels, ReviewReason
+from vte_models.neural.card import Combination
 from vte_models.neural.prediction import Prediction
-
-
-class Combination(Struct, frozen=True, kw_only=True):
-    overrule_pe: bool = False
-    overrule_dvt: bool = False
-    # Deng III.C: the rules' positive falls only if the network's negative is above this and their score is below that.
-    confidence: float = 0.95
-    rule_score: float = 2
-    # The readers disagree if they differ on clot, or if the network gives the rules' status less than this.
-    doubt: float = 0.1
-    taught: tuple[str, ...] = ()  # the label columns that the network had examples of; on others it says nothing
 
 
 def combined_verdict(probability: float, rules_present: bool, score: float, combination: Combination) -> bool:

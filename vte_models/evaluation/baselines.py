@@ -10,7 +10,8 @@ from vte_models.errors import VteError
 from vte_models.evaluation.corpus import analyse
 from vte_models.evaluation.lasso import adaptive_lasso
 from vte_models.evaluation.naive_bayes import NaiveBayes, fit_naive_bayes
-from vte_models.evaluation.tasks import TASKS, Row
+from vte_models.evaluation.tasks import TASKS
+from vte_models.rows import Row
 from vte_models.rules.yu import FEATURES, LogisticModel
 
 FILE_NAME = "baselines.json"

@@ -17,3 +17,8 @@ LABEL_VALUES: dict[str, tuple[Any, ...]] = {
 }
 # Only here is an empty cell itself an answer: the report does not say.
 LABEL_VALUES["right_heart_strain"] += (None,)
+
+
+def spelt(value: object) -> str:
+    """A label's value as SQL would show it."""
+    return f"{value:.3f}" if isinstance(value, float) else "null" if value is None else str(value).lower()

@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from vte_models import Labeller
 from vte_models.decide import decide, rule_scores
 from vte_models.evaluation.sampling import Weights
-from vte_models.evaluation.tasks import Row
 from vte_models.labeller import reports_of
 from vte_models.labels import Labels
+from vte_models.rows import Row, patient_of
 from vte_models.rules import Analysis
 from vte_models.rules.yu import FEATURES, features
-from vte_models.training.splits import patient_of
 
 
 class Corpus(NamedTuple):

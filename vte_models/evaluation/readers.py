@@ -11,12 +11,11 @@ from vte_models.decide.combine import combine
 from vte_models.evaluation.baselines import Baselines
 from vte_models.evaluation.corpus import Corpus
 from vte_models.evaluation.naive_bayes import log_odds_by_halves
-from vte_models.evaluation.tasks import TASKS, Row
+from vte_models.evaluation.tasks import TASKS
 from vte_models.labeller import CHUNK, ModelLabeller, reports_of
 from vte_models.neural.prediction import HEADS, Prediction
+from vte_models.rows import KINDS, Row
 from vte_models.rules.yu import MODELS
-
-KINDS = ("pe", "dvt")
 
 
 class Answers(NamedTuple):

@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from vte_models.evaluation.auc import auc
-from vte_models.evaluation.columns import LABEL_VALUES
+from vte_models.evaluation.columns import LABEL_VALUES, spelt
 from vte_models.evaluation.corpus import Corpus
 from vte_models.evaluation.metrics import Estimate, Measures
 from vte_models.evaluation.readers import Answers, Readings
 from vte_models.evaluation.sampling import Weights, measures, share, weights_of
-from vte_models.evaluation.tasks import TASKS, Row, is_scored
+from vte_models.evaluation.tasks import TASKS, is_scored
+from vte_models.rows import Row
 
 ERROR_COLUMNS = dict.fromkeys(("report_id", "reader", "label", "expected", "given", "review_reason", "text"), str)
 
@@ -50,10 +50,6 @@ class Evaluation(Struct):
     model_version: str | None
     population: int | None = None  # that of a validation sample, to which the estimates are corrected
     format: int = 1
-
-
-def spelt(value: Any) -> str:
-    return "null" if value is None else str(value).lower()
 
 
 def score(

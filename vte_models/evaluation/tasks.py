@@ -3,8 +3,7 @@
 from typing import Any, NamedTuple
 
 from vte_models.labels import DETAIL_COLUMNS
-
-Row = dict[str, Any]
+from vte_models.rows import Row
 
 _DETAIL_OF = {column: f"{kind}_present" for kind, columns in DETAIL_COLUMNS.items() for column in columns}
 

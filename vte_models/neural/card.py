@@ -7,7 +7,6 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from vte_models.decide.combine import Combination
 from vte_models.errors import VteError
 from vte_models.neural.design import Design
 
@@ -46,6 +45,19 @@ class Trial(Struct, kw_only=True):
     patients_helped: int  # whose reports the combination labelled better than the rules did
     patients_harmed: int
     p_value: float
+
+
+class Combination(Struct, frozen=True, kw_only=True):
+    """How the network's reading is set beside the rules'."""
+
+    overrule_pe: bool = False
+    overrule_dvt: bool = False
+    # Deng III.C: the rules' positive falls only if the network's negative is above this and their score is below that.
+    confidence: float = 0.95
+    rule_score: float = 2
+    # The readers disagree if they differ on clot, or if the network gives the rules' status less than this.
+    doubt: float = 0.1
+    taught: tuple[str, ...] = ()  # the label columns that the network had examples of; on others it says nothing
 
 
 class Card(Struct, kw_only=True):

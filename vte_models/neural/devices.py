@@ -35,7 +35,7 @@ def fast_precision(device: torch.device) -> torch.dtype:
 
     if device.type == "cuda":
         return torch.float16
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 def can_fuse(weights: torch.Tensor) -> bool:

@@ -47,12 +47,25 @@ class Encoder(nn.Module):
     def forward(self, batch: TokenBatch, layers: int | None = None) -> Tensor:
         """One vector a token, after the first `layers` layers or after all."""
         if layers is None and can_fuse(self.words.weight):
-            from vte_models.neural import kernels
-
-            return kernels.encode(self, batch)
+            with torch.cuda.device(batch.ids.device):  # Triton launches on the current device, wherever its inputs are
+                return self._fused(batch)
         hidden = self.norm(self.words(batch.ids) + self.positions(batch.positions))
         for layer in self.layers[:layers]:
             hidden = layer(hidden, batch)
+        return hidden
+
+    def _fused(self, batch: TokenBatch) -> Tensor:
+        """The same on a GPU, with GELU fused into its matrix product and each sum into its norm."""
+        from vte_models.neural import kernels
+
+        hidden = kernels.add_norm(self.words(batch.ids), self.positions(batch.positions), self.norm)
+        for layer in self.layers:
+            assert isinstance(layer, Layer)
+            qkv = layer.qkv(hidden).unflatten(1, (3, layer.attention_heads, -1))
+            attended = kernels.attend(qkv, batch) if kernels.can_attend(qkv, batch) else attend(qkv, batch)
+            hidden = kernels.add_norm(hidden, layer.mix(attended), layer.attention_norm)
+            widened = torch._addmm_activation(layer.widen.bias, hidden, layer.widen.weight.t(), use_gelu=True)
+            hidden = kernels.add_norm(hidden, layer.narrow(widened), layer.output_norm)
         return hidden
 
     def use_precision(self, precision: torch.dtype) -> None:

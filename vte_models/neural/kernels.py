@@ -1,4 +1,4 @@
-"""The encoder on a GPU, with Triton kernels for the steps where torch's own leave the card idle. Inference only."""
+"""Triton kernels for the encoder's steps where torch's own leave the card idle. Inference only."""
 
 from itertools import groupby
 
@@ -7,23 +7,9 @@ import triton
 import triton.language as tl
 from torch import Tensor, nn
 
-from vte_models.neural import encoder
 from vte_models.neural.packing import TokenBatch
 
 LONGEST_TILE = 128
-
-
-def encode(bert: encoder.Encoder, batch: TokenBatch) -> Tensor:
-    """What `Encoder.forward` computes, with GELU fused into its matrix product and each sum into its norm."""
-    with torch.cuda.device(batch.ids.device):  # Triton launches on the current device, wherever its arguments are
-        hidden = add_norm(bert.words(batch.ids), bert.positions(batch.positions), bert.norm)
-        for layer in bert.layers:
-            assert isinstance(layer, encoder.Layer)
-            qkv = layer.qkv(hidden).unflatten(1, (3, layer.attention_heads, -1))
-            hidden = add_norm(hidden, layer.mix(attend(qkv, batch)), layer.attention_norm)
-            widened = torch._addmm_activation(layer.widen.bias, hidden, layer.widen.weight.t(), use_gelu=True)
-            hidden = add_norm(hidden, layer.narrow(widened), layer.output_norm)
-    return hidden
 
 
 @triton.jit(do_not_specialize=["first_unit"])
@@ -50,11 +36,13 @@ def _attend(
     tl.store(out + tokens[:, None] * (HEADS * WIDTH) + columns, attended.to(value.dtype), inside[:, None])
 
 
+def can_attend(qkv: Tensor, batch: TokenBatch) -> bool:
+    return batch.longest <= LONGEST_TILE and qkv.shape[-1] in (16, 32, 64, 128)
+
+
 def attend(qkv: Tensor, batch: TokenBatch) -> Tensor:
     """Flash attention works in tiles of 128 tokens, and a sentence has about 15. This takes a tile that just fits."""
     tokens, _, heads, width = qkv.shape
-    if batch.longest > LONGEST_TILE or width not in (16, 32, 64, 128):
-        return encoder.attend(qkv, batch)
     out, first_unit = qkv.new_empty(tokens, heads * width), 0
     for tile, runs in groupby(batch.runs, lambda run: max(16, 1 << (run[1] - 1).bit_length())):
         units = sum(count for count, _ in runs)

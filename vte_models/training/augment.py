@@ -5,8 +5,8 @@ import re
 from functools import cache
 from pathlib import Path
 
+from vte_models.rows import KINDS, Row, presence
 from vte_models.training.settings import Augmentation
-from vte_models.training.splits import Row, presence
 
 _TOKEN = re.compile(r"(\w+(?:['’/-]\w+)*)")
 _CLAUSE_BREAK = re.compile(r"[^ ]")
@@ -41,7 +41,7 @@ def augment(rows: list[Row], settings: Augmentation, seed: int) -> list[Row]:
 def minority_class(rows: list[Row]) -> list[Row]:
     """For PE and for DVT, the reports on whichever side is rarer."""
     minority = []
-    for task in ("pe", "dvt"):
+    for task in KINDS:
         positive, negative = ([row for row in rows if presence(row, task) is side] for side in (True, False))
         minority += positive if len(positive) <= len(negative) else negative
     return minority

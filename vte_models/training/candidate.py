@@ -10,13 +10,14 @@ from vte_models.neural.design import Design, default_stems
 from vte_models.neural.network import Network
 from vte_models.neural.prediction import Prediction
 from vte_models.neural.units import UnitCutter
+from vte_models.rows import Row
 from vte_models.training.augment import augment
 from vte_models.training.examples import Example, example_of
 from vte_models.training.fitting import Fitter, Track, untracked
 from vte_models.training.pretrained import convert, fetch
 from vte_models.training.radiology_words import add_radiology_words
 from vte_models.training.settings import TrainingSettings
-from vte_models.training.splits import Row, Splits
+from vte_models.training.splits import Splits
 from vte_models.training.starter import fictional_examples
 
 

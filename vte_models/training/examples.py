@@ -6,8 +6,8 @@ from vte_models.labeller import Prepared
 from vte_models.labels import Labels
 from vte_models.neural.prediction import HEADS
 from vte_models.neural.units import SECTIONS, UnitCutter, Units
+from vte_models.rows import KINDS, Row, presence
 from vte_models.text import Sentence, read_document
-from vte_models.training.splits import Row, presence
 
 
 class Example(NamedTuple):
@@ -34,7 +34,7 @@ def allowed_values(row: Row) -> list[bool]:
 def taught_columns(rows: list[Row]) -> tuple[str, ...]:
     """The columns in which the rows show at least two values."""
     seen = {head: {row.get(head) for row in rows} for head in HEADS}
-    seen |= {f"{task}_present": {presence(row, task) for row in rows} for task in ("pe", "dvt")}
+    seen |= {f"{task}_present": {presence(row, task) for row in rows} for task in KINDS}
     return tuple(column for column, values in seen.items() if len(values - {None}) > 1)
 
 
@@ -48,7 +48,7 @@ def example_of(row: Row, report: Prepared, cutter: UnitCutter) -> Example:
     parts = []
     if len(report.units.tokens) > 1 and SECTIONS["addendum"] not in report.units.sections:
         for sentence, unit in cutter.sentence_units(read_document(row["text"])):
-            labels = {f"{task}_present": _asserts(sentence, task, row, report.labels) for task in ("pe", "dvt")}
+            labels = {f"{task}_present": _asserts(sentence, task, row, report.labels) for task in KINDS}
             if unit in report.units.tokens and has_label(labels):
                 parts.append(Example(Units([unit], bytes([SECTIONS[sentence.section]])), allowed_values(labels)))
     return Example(report.units, allowed_values(row), tuple(parts))

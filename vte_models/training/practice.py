@@ -13,13 +13,13 @@ from typing import get_args
 from vte_models.fictional.grammar import Grammar
 from vte_models.labels import Chronicity, PeLocation
 from vte_models.neural.units import SECTIONS, UnitCutter, Units
+from vte_models.rows import KINDS, Row
 from vte_models.text import read_document
 from vte_models.training.examples import Example, allowed_values
-from vte_models.training.splits import Row
 
 _STATUSES = ("positive", "negative", "indeterminate")  # in a report, each outweighs those after it
 _FACTS = frozenset(
-    [f"{task}_{status}" for task in ("pe", "dvt") for status in _STATUSES]
+    [f"{task}_{status}" for task in KINDS for status in _STATUSES]
     + [*get_args(PeLocation), *get_args(Chronicity), "lower", "upper"]
 )
 _DECOYS = ("other_clot", "other_clot", "other_vessels", "other_vessels", "no_other_clot", "silent", "history")
@@ -85,7 +85,7 @@ def _sentence(grammar: Grammar, rule: str, cutter: UnitCutter, chooser: random.R
 def _labels(sentences: list[set[str]]) -> Row:
     """A detail is labelled only where one sentence alone reports the clot, and states that detail."""
     labels: Row = {}
-    for task in ("pe", "dvt"):
+    for task in KINDS:
         stated = [status for status in _STATUSES if any(f"{task}_{status}" in facts for facts in sentences)]
         labels[f"{task}_status"] = stated[0] if stated else "not_addressed"
         clots = [facts for facts in sentences if f"{task}_positive" in facts]

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from vte_models.neural.card import damaged
-from vte_models.training.splits import Row
+from vte_models.rows import Row
 
 FILE_NAME = "seen.json"
 

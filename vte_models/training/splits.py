@@ -3,27 +3,15 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-Row = dict[str, Any]
+from vte_models.rows import KINDS, Row, patient_of, presence
 
 
 class Splits(NamedTuple):
     train: list[Row]
     validation: list[Row]
     test: list[Row]
-
-
-def patient_of(row: Row) -> str:
-    """Where the patient is unknown, copies of one text at least stay together."""
-    patient = row.get("patient_id")
-    return f"text {row['text']}" if patient in (None, "") else f"patient {patient}"
-
-
-def presence(row: Row, task: str) -> bool | None:
-    """Whether the row is labelled as having "pe" or "dvt"; None where it does not say."""
-    status = row.get(f"{task}_status")
-    return status == "positive" if status else row.get(f"{task}_present")
 
 
 def split_by_patient(rows: Iterable[Row], seed: int, validation: float = 0.08, test: float = 0.2) -> Splits:
@@ -34,7 +22,7 @@ def split_by_patient(rows: Iterable[Row], seed: int, validation: float = 0.08, t
     # Sorted first, so that the order of the rows makes no difference.
     groups = [sorted(patients[patient], key=lambda row: str(row["text"])) for patient in sorted(patients)]
     random.Random(seed).shuffle(groups)
-    groups.sort(key=lambda group: [any(presence(row, task) for row in group) for task in ("pe", "dvt")])
+    groups.sort(key=lambda group: [any(presence(row, task) for row in group) for task in KINDS])
     splits, shares = Splits([], [], []), (1 - validation - test, validation, test)
     dealt = 0
     for group in groups:

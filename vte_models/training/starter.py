@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from vte_models.fictional import generate
 from vte_models.neural.units import UnitCutter
+from vte_models.rows import Row
 from vte_models.training.examples import Example
 from vte_models.training.practice import practice_examples
 from vte_models.training.settings import TrainingSettings
-from vte_models.training.splits import Row, Splits
+from vte_models.training.splits import Splits
 
 GENERATED_SHARE = 0.35
 

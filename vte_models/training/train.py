@@ -7,23 +7,23 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from vte_models.decide.combine import Combination
 from vte_models.errors import VteError
 from vte_models.evaluation.baselines import fit_baselines
 from vte_models.labeller import Labeller, reports_of
-from vte_models.neural.card import Card, Data, Source
+from vte_models.neural.card import Card, Combination, Data, Source
 from vte_models.neural.devices import default_device
 from vte_models.neural.folder import write_model
 from vte_models.neural.network import Network
+from vte_models.rows import KINDS, Row, patient_of
 from vte_models.training.candidate import Candidate
 from vte_models.training.examples import has_label, taught_columns
 from vte_models.training.fitting import Track, untracked
 from vte_models.training.pretrained import first_available
 from vte_models.training.seen import record_seen
 from vte_models.training.settings import DEFAULT_ENCODERS, TrainingSettings
-from vte_models.training.splits import Row, Splits, patient_of, split_by_patient
+from vte_models.training.splits import Splits, split_by_patient
 from vte_models.training.starter import written_reports
-from vte_models.training.trial import TASKS, is_won, try_against_rules, validation_score
+from vte_models.training.trial import is_won, try_against_rules, validation_score
 
 FEWEST_PATIENTS = 20
 
@@ -46,7 +46,7 @@ def train(
     combination = Combination(confidence=settings.confidence, rule_score=settings.rule_score, taught=taught)
     prepared = candidate.prepare(splits.test)
     predictions = candidate.predict(network, splits.test)
-    trials = {task: try_against_rules(task, splits.test, prepared, predictions, combination) for task in TASKS}
+    trials = {task: try_against_rules(task, splits.test, prepared, predictions, combination) for task in KINDS}
     if rows is not None:
         combination = replace(combination, overrule_pe=is_won(trials["pe"]), overrule_dvt=is_won(trials["dvt"]))
         fit_baselines(splits.train, vocabulary).save(folder)

@@ -4,15 +4,14 @@ from collections import Counter
 
 from scipy.stats import binomtest
 
-from vte_models.decide.combine import Combination, combined_verdict
+from vte_models.decide.combine import combined_verdict
 from vte_models.evaluation.auc import auc
 from vte_models.evaluation.metrics import Confusion
 from vte_models.labeller import Prepared
-from vte_models.neural.card import Score, Trial
+from vte_models.neural.card import Combination, Score, Trial
 from vte_models.neural.prediction import Prediction
-from vte_models.training.splits import Row, patient_of, presence
+from vte_models.rows import KINDS, Row, patient_of, presence
 
-TASKS = ("pe", "dvt")
 SIGNIFICANCE = 0.05
 
 
@@ -28,7 +27,7 @@ def try_against_rules(
             continue
         probability = prediction.probability(f"{task}_status", "positive")
         by_rules = getattr(report.labels, f"{task}_present")
-        combined = combined_verdict(probability, by_rules, report.rule_scores[TASKS.index(task)], combination)
+        combined = combined_verdict(probability, by_rules, report.rule_scores[KINDS.index(task)], combination)
         truth.append(present)
         for reader, verdict in (("rules", by_rules), ("network", probability >= 0.5), ("combined", combined)):
             verdicts[reader].append(verdict)
@@ -54,7 +53,7 @@ def is_won(trial: Trial | None) -> bool:
 def validation_score(rows: list[Row], predictions: list[Prediction]) -> float:
     """The sum by which APMS ranks encoders: the network's accuracy, F1 and AUC, for PE and for DVT."""
     total = 0.0
-    for task in TASKS:
+    for task in KINDS:
         labelled = [(presence(row, task), prediction) for row, prediction in zip(rows, predictions, strict=True)]
         truth = [present for present, _ in labelled if present is not None]
         scores = [each.probability(f"{task}_status", "positive") for present, each in labelled if present is not None]

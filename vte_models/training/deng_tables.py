@@ -7,11 +7,12 @@ import numpy as np
 from msgspec.structs import replace
 from sklearn.metrics import accuracy_score, f1_score, multilabel_confusion_matrix, precision_recall_fscore_support
 
-from vte_models.decide.combine import Combination, combined_verdict
+from vte_models.decide.combine import combined_verdict
 from vte_models.evaluation.baselines import FEWEST_OF_A_CLASS, can_be_fitted
 from vte_models.evaluation.corpus import Corpus
 from vte_models.evaluation.tables import Table
 from vte_models.evaluation.tasks import TASKS, Task
+from vte_models.neural.card import Combination
 from vte_models.neural.design import Head
 from vte_models.neural.prediction import Prediction
 from vte_models.training.settings import Method, paper_settings
