@@ -22,9 +22,7 @@ from vte_models.evaluation.tables import Table, evaluation_tables
 from vte_models.evaluation.tasks import TASKS
 from vte_models.evaluation.yu_table import yu_table
 from vte_models.labeller import ModelLabeller
-from vte_models.training.deng_tables import deng_tables, variants
 from vte_models.training.seen import unseen
-from vte_models.training.settings import DEFAULT_ENCODERS
 
 _PIPED_WIDTH = 160
 
@@ -100,7 +98,10 @@ def reproduce_papers(
     if encoders is None:
         say("Deng's tables need the network, so --rules-only leaves them out.")
     else:
-        encoders = _available(encoders)
+        from vte_models.training.deng_tables import deng_tables, variants
+        from vte_models.training.pretrained import choose_encoders
+
+        encoders, _ = choose_encoders(encoders, warn)
         with progress("Training Deng's variants", len(variants(corpus, encoders))) as advance:
             tables += deng_tables(corpus, encoders, epochs, seed, advance)
     with progress("Refitting Yu's models", len(YU_FEATURES) * (replicates + 1)) as advance:
@@ -109,17 +110,6 @@ def reproduce_papers(
     if out:
         _write_json(out / "papers.json", {"format": 1, "tables": [table._asdict() for table in tables]})
         say(f"Wrote the tables to {out}.")
-
-
-def _available(encoders: list[str]) -> list[str]:
-    from vte_models.training.pretrained import first_available
-
-    if encoders:
-        return [first_available([name]) for name in encoders]
-    name = first_available(DEFAULT_ENCODERS)
-    if name != DEFAULT_ENCODERS[0]:
-        warn(f"{DEFAULT_ENCODERS[0]} could not be had, so the encoder is {name}.")
-    return [name]
 
 
 def _read_corpus(file: Path, vocabulary: Path | None) -> Corpus:

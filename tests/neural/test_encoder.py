@@ -2,9 +2,8 @@ import pytest
 import torch
 
 from tests.tiny_model import build_tiny_encoder
-from vte_models.errors import VteError
 from vte_models.neural.packing import TokenBatch
-from vte_models.training.pretrained import EncoderUnavailable, convert, fetch, first_available
+from vte_models.training.pretrained import convert, fetch
 from vte_models.training.radiology_words import add_radiology_words
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
@@ -54,15 +53,3 @@ def test_a_radiology_word_is_one_token_in_any_case_and_starts_near_its_kind(fold
     ids = tokenizer.encode("POPLITEAL Soleal cephalic", add_special_tokens=False).ids
     popliteal, soleal, cephalic = bert.embeddings.word_embeddings.weight[ids]
     assert popliteal @ soleal > popliteal @ cephalic
-
-
-def test_a_missing_encoder_gives_way_to_the_next_or_is_named(folder, tmp_path):
-    assert first_available([str(tmp_path / "absent"), str(tmp_path), folder]) == folder
-    with pytest.raises(EncoderUnavailable, match="absent.*--encoder"):
-        first_available([str(tmp_path / "absent")])
-
-
-def test_an_encoder_that_is_no_bert_is_refused(tmp_path):
-    (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
-    with pytest.raises(VteError, match="not a standard BERT"):
-        fetch(str(tmp_path), layers=1)

@@ -14,7 +14,7 @@ from vte_models.labeller import Prepared
 from vte_models.labels import Labels
 from vte_models.neural.card import Combination, read_card
 from vte_models.neural.prediction import OUTPUTS, Prediction
-from vte_models.training import starter
+from vte_models.training import pretrained, starter
 from vte_models.training import train as train_module
 from vte_models.training.settings import Augmentation, TrainingSettings, paper_settings
 from vte_models.training.splits import split_by_patient
@@ -93,12 +93,12 @@ def test_apms_keeps_the_encoder_that_does_best_on_validation(quick, encoder, tmp
 
 def test_the_starter_names_its_fallback_and_displaces_no_site_model(encoder, tmp_path, monkeypatch, vte_here):
     missing, written = str(tmp_path / "clinical"), starter.written_reports()[:30]
-    monkeypatch.setattr(train_module, "DEFAULT_ENCODERS", (missing, encoder))
+    monkeypatch.setattr(pretrained, "DEFAULT_ENCODERS", (missing, encoder))
     for module in (train_module, starter):
         monkeypatch.setattr(module, "written_reports", lambda: written)
     site = models.install(load_settings(), build_tiny_model(tmp_path / "site", overrule_pe=True))
     result = vte_here("train", "--epochs", "1", "--fictional-tokens", "2000")
-    assert f"{missing} could not be downloaded" in result.stderr
+    assert f"{missing} could not be had" in result.stderr
     assert "not put in use" in result.stdout
     assert models.model_in_use(load_settings()) == site
     [card] = [read_card(folder) for folder in models.stored_folders(load_settings()) if folder != site.folder]

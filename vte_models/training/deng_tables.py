@@ -17,6 +17,7 @@ from vte_models.neural.design import Head
 from vte_models.neural.prediction import Prediction
 from vte_models.training.settings import Method, paper_settings
 from vte_models.training.splits import split_by_patient
+from vte_models.training.variants import predict_variants
 
 HEADS: dict[Head, str] = {"bilstm": "Bi-LSTM", "lstm": "LSTM", "linear": "Linear"}
 AUGMENTATIONS: dict[Method, str] = {
@@ -50,8 +51,6 @@ def deng_tables(
     corpus: Corpus, encoders: Sequence[str], epochs: int | None, seed: int, advance: Callable[[int], None]
 ) -> Iterator[Table]:
     """`advance` is told of each of `variants`."""
-    from vte_models.training.variants import predict_variants
-
     splits = split_by_patient([row | {"position": position} for position, row in enumerate(corpus.rows)], seed)
     wanted = variants(corpus, encoders)
     predictions: dict[Variant, list[Prediction]] = {}

@@ -1,16 +1,21 @@
 """Fetches a published BERT and converts it for our encoder. Only training needs `transformers` or a network."""
 
-from collections.abc import Sequence
+import os
+import re
+from collections.abc import Callable, Sequence
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoTokenizer, BertModel
+from transformers import BertConfig, BertModel, BertTokenizer
 from transformers.utils import logging
 
 from vte_models.errors import VteError
 from vte_models.neural.design import EncoderShape
 from vte_models.neural.encoder import Encoder
+from vte_models.training.settings import DEFAULT_ENCODERS
 
 _LAYER_NAMES = {
     "mix": "attention.output.dense",
@@ -22,40 +27,76 @@ _LAYER_NAMES = {
 
 
 class EncoderUnavailable(VteError):
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__(
-            f"Could not get the encoder {' or '.join(names)}: it is not a folder that holds a model, not in the "
-            "Hugging Face cache, and could not be downloaded. Check the name, or download it on a machine that "
-            "reaches the hub and give its folder with --encoder."
+            f"Could not get the encoder {name}: it is not a folder that holds a model, not in the Hugging Face cache, "
+            "and could not be downloaded. Check the name, or download it on a machine that reaches the hub and give "
+            "its folder with --encoder."
         )
 
 
-def first_available(names: Sequence[str]) -> str:
-    for name in names:
+def choose_encoders(named: Sequence[str], say: Callable[[str], None]) -> tuple[list[str], list[str]]:
+    """The encoders to train on, and the preferred ones that could not be had. A bad one fails before any training."""
+    for name in named:
+        fetch(name, layers=0)
+    if named:
+        return list(dict.fromkeys(named)), []
+    for rank, name in enumerate(DEFAULT_ENCODERS):
         try:
             fetch(name, layers=0)
         except EncoderUnavailable:
             continue
-        return name
-    raise EncoderUnavailable(names)
+        unavailable = list(DEFAULT_ENCODERS[:rank])
+        if unavailable:
+            say(f"{', '.join(unavailable)} could not be had. Using {name}, which has read no clinical text.")
+        return [name], unavailable
+    raise EncoderUnavailable(" or ".join(DEFAULT_ENCODERS))
 
 
 def fetch(name: str, layers: int) -> tuple[Any, Tokenizer]:
     """The `BertModel` cut to its lowest `layers`, and its tokenizer."""
     logging.set_verbosity_error()  # it would list every weight of the layers that we leave out
     logging.disable_progress_bar()
+    # Bio_ClinicalBERT has only pytorch_model.bin. Left alone, transformers asks a web service to convert that, and
+    # downloads a second copy in a thread that holds up our exit.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
-        config = AutoConfig.from_pretrained(name)
-        if config.model_type != "bert" or config.hidden_act != "gelu" or config.max_position_embeddings < 512:
-            raise VteError(f"The encoder {name} is not a standard BERT. Choose one that is, such as Bio_ClinicalBERT.")
-        config.num_hidden_layers = min(layers, config.num_hidden_layers)
-        bert = BertModel.from_pretrained(name, config=config, add_pooling_layer=False, dtype=torch.float32)
-        tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
+        config = _config(name, layers)
+        bert, loading = BertModel.from_pretrained(
+            name, config=config, add_pooling_layer=False, dtype=torch.float32, output_loading_info=True
+        )
+        tokenizer = BertTokenizer.from_pretrained(name).backend_tokenizer
     except (OSError, ValueError):
-        raise EncoderUnavailable([name]) from None
+        raise EncoderUnavailable(name) from None
+    except (SafetensorError, UnpicklingError, EOFError, RuntimeError):
+        raise _incomplete(name, "its weights cannot be read") from None
+    # Where files lack something, transformers makes it up: random weights, or a vocabulary of five tokens.
+    if loading["missing_keys"]:
+        raise _incomplete(name, "some of BERT's weights are missing")
+    if not config.vocab_size // 2 < tokenizer.get_vocab_size() <= config.vocab_size:
+        raise _incomplete(name, "its vocab.txt is missing, or belongs to another model")
+    # With no tokenizer_config.json transformers lowers the case, although Bio_ClinicalBERT was taught with capitals.
+    tokenizer.normalizer.lowercase = not any(re.match("[A-Z]", token) for token in tokenizer.get_vocab())
     tokenizer.no_truncation()
     tokenizer.no_padding()
     return bert, tokenizer
+
+
+def _config(name: str, layers: int) -> BertConfig:
+    stored, _ = BertConfig.get_config_dict(name)
+    if not stored:
+        raise EncoderUnavailable(name)
+    # The earliest BERTs name no model type.
+    if stored.get("model_type", "bert") == "bert" and stored.get("position_embedding_type", "absolute") == "absolute":
+        config = BertConfig.from_dict(stored)
+        if config.hidden_act == "gelu" and config.max_position_embeddings >= 512:
+            config.num_hidden_layers = min(layers, config.num_hidden_layers)
+            return config
+    raise VteError(f"The encoder {name} is not a standard BERT. Choose one that is, such as Bio_ClinicalBERT.")
+
+
+def _incomplete(name: str, fault: str) -> VteError:
+    return VteError(f"The encoder {name} is not whole: {fault}. Download it again with `hf download`.")
 
 
 def convert(bert: Any) -> tuple[Encoder, EncoderShape]:

@@ -18,9 +18,9 @@ from vte_models.rows import KINDS, Row, patient_of
 from vte_models.training.candidate import Candidate
 from vte_models.training.examples import has_label, taught_columns
 from vte_models.training.fitting import Track, untracked
-from vte_models.training.pretrained import first_available
+from vte_models.training.pretrained import choose_encoders
 from vte_models.training.seen import record_seen
-from vte_models.training.settings import DEFAULT_ENCODERS, TrainingSettings
+from vte_models.training.settings import TrainingSettings
 from vte_models.training.splits import Splits, split_by_patient
 from vte_models.training.starter import written_reports
 from vte_models.training.trial import is_won, try_against_rules, validation_score
@@ -39,7 +39,7 @@ def train(
 ) -> Card:
     """Writes a model into the existing `folder`. With no `rows` it is the starter, which may never overrule."""
     splits = _starter_splits(settings) if rows is None else _site_splits(rows, settings, vocabulary, say)
-    names, unavailable = _encoders(settings, say)
+    names, unavailable = choose_encoders(settings.encoders, say)
     candidate, network, encoder_scores = _select(names, splits, settings, vocabulary, track, say)
 
     taught = taught_columns(splits.train + (written_reports() if settings.fictional_tokens else []))
@@ -92,20 +92,6 @@ def _site_splits(
     if not taught_columns(splits.train):
         raise VteError("The training reports all have the same labels. Add reports with and without PE or DVT.")
     return splits
-
-
-def _encoders(settings: TrainingSettings, say: Callable[[str], None]) -> tuple[list[str], list[str]]:
-    """The encoders to try, and the preferred ones that could not be had. A missing one fails before any training."""
-    if settings.encoders:
-        return [first_available([name]) for name in dict.fromkeys(settings.encoders)], []
-    name = first_available(DEFAULT_ENCODERS)
-    unavailable = list(DEFAULT_ENCODERS[: DEFAULT_ENCODERS.index(name)])
-    if unavailable:
-        say(
-            f"The encoder {' and '.join(unavailable)} could not be downloaded, so this model is built on {name}, "
-            "which has read no clinical text. The model's card records that."
-        )
-    return [name], unavailable
 
 
 def _select(

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from vte_models.neural.prediction import Prediction
 from vte_models.training.candidate import Candidate
 from vte_models.training.fitting import Track, untracked
-from vte_models.training.pretrained import first_available
-from vte_models.training.settings import DEFAULT_ENCODERS, Augmentation, TrainingSettings
+from vte_models.training.settings import Augmentation, TrainingSettings
 from vte_models.training.splits import Splits
 
 
@@ -18,6 +17,6 @@ def predict_variants(
 ) -> Iterator[list[Prediction]]:
     """Each variant's predictions for the test split. Neighbours that differ only in head or augmentation share work."""
     for shared, group in groupby(variants, lambda each: replace(each, head="bilstm", augmentation=Augmentation())):
-        candidate = Candidate(first_available(shared.encoders or DEFAULT_ENCODERS), shared, track=track)
+        candidate = Candidate(shared.encoders[0], shared, track=track)
         for settings in group:
             yield candidate.predict(candidate.fit(splits, settings), splits.test)
