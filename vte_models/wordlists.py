@@ -19,7 +19,7 @@ def read_toml(path: Path, shape: type[Shape]) -> Shape:
     try:
         return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), shape)
     except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        raise VteError(f"{path} is not a valid vocabulary file: {error}. See docs/rules.md for the format.") from None
+        raise VteError(f"{path} is not a valid vocabulary file: {error}. See docs/vocabulary.md.") from None
 
 
 def expand(pattern: str) -> list[str]:
