@@ -17,7 +17,8 @@ def means_clot(statement: Statement, where: Where, exam: Exam) -> bool:
     if word == "svt":
         return exam.type == "venous_ultrasound"
     if word in ("tep", "lae"):
-        return exam.type == "ctpa" or where.in_artery
+        described = "pe" in where.sites and (word == "tep" or "acute" in statement.marks)
+        return exam.type == "ctpa" or where.in_artery or described
     return exam.type != "other" or _is_embolism(statement, where, exam)
 
 

@@ -12,7 +12,7 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
     if statement.head.role == "clot":
         if run[0].role == "label" or run[0].role == "test":
             marks.add("name")
-        if places and places[-1].role == "comma" and "in" not in marks:
+        if places and places[-1].role == "comma" and "in" not in marks and "which" not in marks:
             _drop_earlier_clause(places, run)
     if places:
         places.append(NOTHING)

@@ -156,6 +156,8 @@ def _join(statement: Statement, term: Term) -> None:
         marks.add(role)
     elif not state and statement.joint != "break" and (role in _JOINTS or (role == "of" and not statement.joint)):
         statement.joint = role
+    if role == "which" and statement.places:
+        marks.add(role)
     if role == "which" and "comparison" in marks:  # "compared with the scan of May, in which ..."
         marks.add("prior_study")
         marks.discard("comparison")

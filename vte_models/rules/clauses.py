@@ -34,6 +34,8 @@ def governs(terms: list[Term], index: int, follows_clot: bool) -> bool:
 def cut(run: list[Term], head: Term, earlier: Statement) -> int:
     """Where, in the terms between two heads, the later statement begins."""
     had_subject, had_verb = bool(earlier.places), "verb" in earlier.marks
+    if run[0].role == "comma" and earlier.head.role == "clot" and not had_verb and (verb := _after_aside(run)):
+        return verb + cut(run[verb:], head, earlier)
     takes_places = earlier.head.role == "clear" and not had_subject  # "patent femoral and popliteal veins"
     takes_places = takes_places or (earlier.head.role == "clot" and run[0].role == "lobe")  # "emboli RUL, LLL"
     joints: list[int] = []
@@ -87,6 +89,14 @@ def cut(run: list[Term], head: Term, earlier: Statement) -> int:
         start = _subject_start(run, joints, had_verb or head.kind == "head")
         return len(run) if start is None else start
     return _last_item_start(run, joints)
+
+
+def _after_aside(run: list[Term]) -> int:
+    """Where a clot's own verb follows an aside: "emboli, some of them calcified, are seen in ...". Else 0."""
+    for index, term in enumerate(run[:20]):
+        if term.role in _VERBS or term.role in _OPENERS or term.role == "break":
+            return index if term.role == "copula" and run[index - 1].role == "comma" else 0
+    return 0
 
 
 def _leads_on(run: list[Term], index: int) -> bool:

@@ -22,6 +22,7 @@ _OTHER_VESSELS = re.compile(
 )
 _LUNG = re.compile(rb" (?:pulm|chest|thora|lung|pe |segment|vent|lobe)")
 _OTHER_PERFUSION = re.compile(rb" (?:myocard|bone)")
+_BRAIN = re.compile(rb" (?:cerebr|brain|stroke|penumbra|frontal|parietal|temporal|mca )")
 _ANOTHER_EXAM = re.compile(
     rb" (?:recommend|suggested|consider|advis|dedicated|formal|discussed|propos|prior |previous |compared|ordered"
     rb"|could be|if )"
@@ -78,6 +79,8 @@ class ExamTypes:
                 exam_type = "venous_ultrasound" if veins or titled else None
             else:
                 exam_type = _type_of(self._codes[index], text[max(start - _NEARBY, 0) : end + _NEARBY])
+            if exam_type == "vq" and self._codes[index] == "nuclear" and _BRAIN.search(text):
+                continue  # a stroke has its perfusion mismatch, its lobes and its segments too
             if exam_type and _is_this_exam(document, start, end):
                 return exam_type
         return "other"

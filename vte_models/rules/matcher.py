@@ -12,7 +12,7 @@ _KEPT = (string.ascii_lowercase + string.digits + ",;:?=").encode()
 _WORDS_AND_MARKS = bytes(byte if byte in _KEPT else 32 for byte in range(256))
 _ITEM_NUMBER = re.compile(r"\s\d\)")
 _LIST_JOINTS = frozenset({"comma", "and", "or"})
-_OFTEN_MISSPELT = """pulmonary embolism embolus thrombus thrombosis thromboembolism popliteal femoral segmental
+_OFTEN_MISSPELT = """pulmonary embolism embolus emboli thrombus thrombosis thromboembolism popliteal femoral segmental
     subsegmental evidence compressible noncompressible saphenous subclavian peroneal gastrocnemius negative without
     excluded resolved""".split()
 _NOT_SLIPS = {"resolve", "resolves", "embolic", "evidenced"}
@@ -122,6 +122,8 @@ class Matcher:
             if role == "filler":
                 continue
             if role == "clot" and last.role == "clot" and (term.code == last.code or last.code == "embolic"):
+                if len(last.phrase) < 5 and len(term.words) > 1 and "(" not in lower:
+                    terms[-1] = last = UNKNOWN  # a figure's key: "PE pulmonary embolism, RV right ventricle"
                 continue  # "pulmonary embolism (PE)"
             if last.role in _COMPOUNDS:
                 if compound := self._compound(last, term):

@@ -118,6 +118,8 @@ def _assessed_kinds(where: Where, exam: Exam) -> list[FindingKind]:
     """The kinds of clot that a statement about vessels, or about the exam as a whole, bears on."""
     if where.sites:
         return [kind for kind in _VTE if kind in where.sites and (kind == "dvt" or where.in_artery)]
+    if where.in_vein and where.region:  # a case may sum up several exams
+        return ["dvt"]
     return [EXAM_KINDS[exam.type]] if exam.type in EXAM_KINDS else []
 
 

@@ -16,7 +16,7 @@ from vte_models.text import Document, Sentence
 
 _GOES_ON = re.compile(
     r"[\s,*-]*(?:(?:this|these|it|they|(?:the )?(?:appearances?|findings?|features|picture|aspect|morphology))\b"
-    r"(?! (?:study|exam|report|result|w(?:as|ere) (?:disc|comm|call|tele)))"
+    r"(?! (?:study|exam|scan|report|result|w(?:as|ere) (?:disc|comm|call|tele)))"
     r"|(?:\w+ ){0,3}(?:locations?|level|laterality|side|site|chronicity|acuity|age|extent|distribution|vessels?"
     r"|veins?|appearance|involved)\s*:)"
 )

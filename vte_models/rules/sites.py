@@ -103,10 +103,7 @@ def _sort(place: Place, anatomy: _Anatomy) -> None:
         inner_places = [
             inner
             for inner in place.within
-            if inner.term.role in _VEINS
-            or inner.term.role == "region"
-            or _pulmonary(inner.term)
-            and role == "elsewhere"
+            if inner.term.role in _VEINS or inner.term.role == "region" or inner.term.pulmonary and role == "elsewhere"
         ]
     elif role == "region" or role == "vein":
         where.side = merge_sides(where.side, place.side)
@@ -116,7 +113,7 @@ def _sort(place: Place, anatomy: _Anatomy) -> None:
             where.region = term.code
         inner_places = place.within
     elif (
-        place.within and role != "lung" and not _pulmonary(term) and (outside := _leads_out(place))
+        place.within and role != "lung" and not term.pulmonary and (outside := _leads_out(place))
     ):  # "a segment of the femoral vein"
         inner_places = [outside, *(other for other in place.within[1:] if other is not outside)]
     else:
@@ -125,10 +122,6 @@ def _sort(place: Place, anatomy: _Anatomy) -> None:
     for inner in inner_places:
         inner.side = inner.side or place.side
         _sort(inner, anatomy)
-
-
-def _pulmonary(term: Term) -> bool:
-    return term.role == "pulmonary_artery" and "pulm" in term.phrase
 
 
 def _leads_out(place: Place) -> Place | None:
@@ -157,7 +150,7 @@ def _lung_words(places: list[Place]) -> str:
     found = ""
     for place in _with_inner(places):
         term = place.term
-        if _pulmonary(term):
+        if term.pulmonary:
             return "pulmonary"
         if term.role == "lobe" or term.role == "lung":
             found = "lobe"
@@ -200,7 +193,10 @@ def _in_lung(anatomy: _Anatomy, veins: bool, exam: Exam) -> bool:
     if words == "pulmonary":
         return True
     if sure.sites or sure.in_vein or veins or exam.type == "venous_ultrasound":
-        artery = any(place.term.role == "pulmonary_artery" for place in anatomy.lung)
+        artery = any(
+            place.term.role == "pulmonary_artery" or (place.term.role == "artery" and _lobe(place))
+            for place in anatomy.lung
+        )
         # The heart and a leg's veins have no lobes or segmental arteries to be confused with the lung's.
         others = {site.vessel for kind in ("not_vte", "other_vein") for site in sure.sites.get(kind, ())} - {"heart"}
         return (artery and exam.type == "ctpa") or (bool(sure.sites) and not others and (artery or words == "lobe"))

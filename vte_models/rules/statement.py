@@ -12,7 +12,8 @@ AGES = frozenset({"acute", "subacute", "chronic"})
 
 class Statement(Struct, gc=False):
     """`marks` holds the codes of its modifiers ("acute", "known", "further"), the roles of small words before its
-    head ("the", "a", "seen", "copula", "shows", "there", "comma", "for", "in", "unknown"), and these facts of grammar:
+    head ("the", "a", "seen", "copula", "shows", "there", "comma", "for", "in", "which", "unknown"), and these facts of
+    grammar:
 
     verb         it has a verb, and "past" if that is in the past tense
     subject      its places came before its head

@@ -17,8 +17,12 @@ def place_unplaced(mentions: list[Mention], exam: Exam, matcher: Matcher) -> Non
     )
     located = [kind for kind in located if kind != "unplaced"]
     usual = EXAM_KINDS.get(exam.type)
-    for mention in mentions:
+    for index, mention in enumerate(mentions):
         if mention.kind != "unplaced":
+            continue
+        earlier = mentions[index - 1]
+        if index and earlier.sentence is mention.sentence and earlier.affirms and earlier.rule == "density":
+            mention.kind = earlier.kind  # "hypodensity in the vein may be mixing, but thrombus is not excluded"
             continue
         where, code = mention.where, mention.statement.head.code
         venous = where.in_vein or code in ("venous_thrombosis", "noncompressible")

@@ -1,5 +1,6 @@
 """Loads and validates the word lists, shipped and the site's own, into the dictionary that the reader matches."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -33,6 +34,8 @@ _SIDE_WORDS = {
     **dict.fromkeys("left lt lpa lul lll lle lue lij lingula lingular culmen".split(), "left"),
     **dict.fromkeys("both two each either saddle all ble bue".split(), "bilateral"),
 }
+# The kidney has lobar and segmental arteries too, but no upper or lower ones.
+_ONLY_IN_LUNG = re.compile(r"pulm|(?:upper|middle|lower|superior|inferior) lobar")
 _PLURALS = frozenset("emboli embolisms pes thrombi clots defects webs arteries branches vessels lobes segments".split())
 
 
@@ -49,6 +52,7 @@ class Term(Struct, frozen=True, eq=False, gc=False):
     side: str = ""
     plural: bool = False
     bare: bool = False  # a vessel's name without "vein" or "artery"
+    pulmonary: bool = False  # an artery that can only be the lung's
 
 
 def make_term(role: str, code: str, phrase: str, bare: bool = False) -> Term:
@@ -60,8 +64,10 @@ def make_term(role: str, code: str, phrase: str, bare: bool = False) -> Term:
         side = "bilateral" if len(sides) > 1 else next(iter(sides), "")
     ends = (f" {phrase.partition(' ')[0]} ".encode(), f" {phrase.rpartition(' ')[2]} ".encode())
     plural = not _PLURALS.isdisjoint(words)
-    sense = f"{role} {code} {side} {plural} {bare} {'pulm' in phrase};" if kind == "place" else _LINKS.get(role, "")
-    return Term(sys.intern(role), sys.intern(code), words, sys.intern(kind), phrase, ends, sense, side, plural, bare)
+    pulmonary = role == "pulmonary_artery" and bool(_ONLY_IN_LUNG.search(phrase))
+    sense = f"{role} {code} {side} {plural} {bare} {pulmonary};" if kind == "place" else _LINKS.get(role, "")
+    role, code = sys.intern(role), sys.intern(code)
+    return Term(role, code, words, kind, phrase, ends, sense, side, plural, bare, pulmonary)
 
 
 class Vocabulary:

@@ -25,14 +25,15 @@ _SIDE = re.compile(
 COMMON_WORDS = frozenset(
     """exam examination study procedure order title contrast dose question problem issue key body answer overall
     evaluation assessment description clinical cc imp original plan context background purpose correction criteria
-    previous prior tips differential""".split()
+    previous prior tips differential scale reference references correlation presentation""".split()
 )
 _BARE_STEMS = """finding result report observation description impression conclusion summary opinion comment
     interpretation history indication clinical reason anamnesis technique method protocol comparison recommendation
     addend amend corrected revised original assessment"""
 # "Incidental findings:" is one item in a list, and opens no section.
 _ASIDES = frozenset(
-    "incidental other additional unexpected ancillary secondary associated nonvascular follow compared since".split()
+    """incidental other additional unexpected ancillary secondary associated nonvascular follow compared since changes
+    unchanged answer regarding""".split()
 )
 _LONGEST_SUBHEADING = 8
 
@@ -88,7 +89,7 @@ class Headings:
         if name in self._opens:
             return Heading(self._opens[name], name)
         side = name if not _SIDE_WORDS.isdisjoint(words) and _SIDE.fullmatch(name) else ""
-        if words[0] not in _ASIDES or "," in label:
+        if (words[0] not in _ASIDES and words[:2] != ["in", "comparison"]) or "," in label:
             if words[-1] in self._last_words and (heading := self._at_end(label, words, side)):
                 return heading
             if "addendum" in words[:3] or words[0] in ("correction", "amendment"):  # then an author or a date

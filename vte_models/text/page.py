@@ -12,7 +12,7 @@ _STOPS = bytes(46 if byte in b".!?\n\f\v" else 32 for byte in range(256))
 
 _ABBREVIATIONS = frozenset(
     b"""dr vs approx e g i v vv a aa fig rt lt prox dist ant sup inf ext int resp incl cf st art
-    pulm saph compr fem tib""".split()
+    pulm saph compr fem tib segm""".split()
 )
 _ANSWER = re.compile(r"\s*(?:a: *)?(?:yes|no|y|n|none|present|absent|negative|positive) *(?:[.,;\n(-]|$)")
 

@@ -19,11 +19,11 @@ _CONTENT = re.compile(r"[a-z0-9]")
 _OBSERVES = re.compile(
     r"\b(?:there\s+(?:is|are|was|were)|no\s+(?:\w+\s+)?(?:evidence|signs?|filling|pulmonary|deep|acute|dvt|pe|embol\w+"
     r"|thromb\w+)|seen|noted|persists?|identified|observed|demonstrat(?:es?|ed|ing)|show(?:s|ed|ing)?|reveal(?:s|ed)?|patent"
-    r"|filling\s+defects?|\w*compressible|opacified|presence\s+of|contains?|normal(?:ly)?|negative|positive\s+for"
+    r"|filling\s+defects?|\w*compressible|not\s+compress|opacified|presence\s+of|contains?|normal(?:ly)?|negative|positive\s+for"
     r"|(?:is|are)\s+present|(?:\w*occlusive\s+)?(?:thrombus|embolus|emboli)\s+(?:in|within))\b"
 )
 _LOOKS_BACK = re.compile(
-    r"\b(?:prior|previous\w*|outside|ago|known|last|earlier|which|dimer|for\s+the|presence\s+or)\b"
+    r"\b(?:prior|previous\w*|outside|ago|known|last|earlier|which|dimer|for\s+the|presence\s+or|to\s+(?:show|demonstrate))\b"
 )
 
 
@@ -34,6 +34,7 @@ class Stretch(Struct, gc=False):
     heading: str  # the side and sub-heading that carry over to it
     opened: int  # where its section began, which tells one addendum from another
     headed: bool = True  # False for text that no heading vouches for as a finding
+    loose: bool = False  # its label only ends like a heading: "With contrast medium:"
     then: Section | None = None  # set while it may yet turn out to end early: the section that would follow
 
 
@@ -117,7 +118,7 @@ def _divide(page: Page, found: list[Found]) -> list[Stretch]:
             side = heading.side or side
             name = heading.name if heading.side or not side else f"{side} {heading.name}"
             # A side carries on to the next one; an organ only to the end of its paragraph.
-            stretch = Stretch(start, length, section, name, last.opened, True, None if side else section)
+            stretch = Stretch(start, length, section, name, last.opened, then=None if side else section)
         else:
             if opens == "addendum":
                 body, above = "addendum", not page.part and (above or _nothing_reported(page, stretches, start))
@@ -130,7 +131,7 @@ def _divide(page: Page, found: list[Found]) -> list[Stretch]:
             then: Section | None = body if unclosed else None
             if above and opens == "addendum" and not any(each[2].opens in _OPENS_A_REPORT for each in found[:50]):
                 then = "findings"
-            stretch = Stretch(end, length, opens, side, start, True, then)
+            stretch = Stretch(end, length, opens, side, start, loose=not heading.exact, then=then)
         last.end = start
         stretches.append(last := stretch)
     return stretches
@@ -157,8 +158,9 @@ def _reach(page: Page, stretch: Stretch) -> int:
         ):
             line_end = text.find("\n", line_end + 1, end)
         end = line_end if line_end >= 0 else end
-    # The first sentence is the preamble's own, unless the heading only names the exam.
-    position = after_first = first if stretch.section == "exam" else page.sentence_end(first, end)
+    # The first sentence is the preamble's own, unless the heading only names the exam or a series of its images.
+    after_first = first if stretch.section == "exam" else page.sentence_end(first, end)
+    position = first if stretch.loose and stretch.section == "technique" else after_first
     while observed := _OBSERVES.search(text, position, end):
         start = page.sentence_start(observed.start(), position)
         position = page.sentence_end(observed.end(), end)
