@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, get_args
 
+from vte_models.evaluation.columns import spelt
 from vte_models.labels import COMPARED_LABELS, Assertion, Finding, Labels
 from vte_models.reasons import reasons
 
@@ -48,13 +49,13 @@ class Explanation:
             yield str(number), finding.section, finding.kind, assertion, where.replace("_", " "), finding.rule
 
     def label_rows(self) -> list[tuple[str, str, str]]:
-        return [(column, _shown(value), reason) for column, value, reason in reasons(self.labels)]
+        return [(column, spelt(value), reason) for column, value, reason in reasons(self.labels)]
 
     def differences(self) -> list[tuple[str, str, str]]:
         """Each label that `vte.report_label` has otherwise: its column, its value there and its value here."""
         published = self.published or {}
         return [
-            (column, _shown(published[column]), _shown(getattr(self.labels, column)))
+            (column, spelt(published[column]), spelt(getattr(self.labels, column)))
             for column in COMPARED_LABELS
             if published and published[column] != getattr(self.labels, column)
         ]
@@ -84,7 +85,3 @@ def pieces(source: str, findings: Mapping[int, Finding]) -> Iterator[Piece]:
             opens=len(opening[start]),
             closes=[numbers for span_end, numbers in spans if span_end == end],
         )
-
-
-def _shown(value: object) -> str:
-    return f"{value:.3f}" if isinstance(value, float) else "null" if value is None else str(value).lower()

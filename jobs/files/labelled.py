@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from jobs.files.headings import snake_case
-from jobs.files.reading import REPORT_COLUMNS, Row, placed_rows
+from jobs.files.reading import REPORT_COLUMNS, placed_rows
 from vte_models.errors import VteError
 from vte_models.evaluation.columns import LABEL_VALUES
+from vte_models.rows import Row
 
 _TRUE = ("true", "yes", "y", "t", "1", "1.0")
 _FALSE = ("false", "no", "n", "f", "0", "0.0")

@@ -12,12 +12,13 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from jobs.files.reading import Row, read_batches, read_reports
+from jobs.files.reading import read_batches, read_reports
 from jobs.files.writing import check_output, write_rows
 from jobs.machine import usable_cores
 from jobs.progress import progress
 from vte_models import Labeller
 from vte_models.evaluation.columns import LABEL_TYPES
+from vte_models.rows import Row
 
 COLUMNS = {"report_id": str, **LABEL_TYPES, "reject_reason": str}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, time
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import msgspec
 
@@ -16,8 +16,8 @@ from jobs.files.formats import format_of, is_gzipped
 from jobs.files.headings import ID_COLUMNS, column_names, require
 from vte_models.batches import batched
 from vte_models.errors import VteError
+from vte_models.rows import Row
 
-Row = dict[str, Any]
 PlacedRows = Iterator[tuple[str, Row]]
 
 REPORT_COLUMNS = ("report_id", "text")
