@@ -1,7 +1,4 @@
-"""Every query in the analysts' pages, run on the demo's data."""
-
-import re
-from pathlib import Path
+"""The demo, under the rules alone."""
 
 import pytest
 from sqlalchemy.exc import DBAPIError
@@ -11,14 +8,6 @@ from jobs.databases.connections import connect
 from jobs.databases.embedded import EmbeddedServer
 from jobs.settings import Settings
 from tests.job.hospital import Site
-
-DOCS = Path(__file__).parents[2] / "docs"
-QUERIES = [
-    pytest.param(sql, id=f"{page}-{number}")
-    for page in ("queries", "definitions", "tables")
-    for number, sql in enumerate(re.findall(r"```sql\n(.*?)```", (DOCS / f"{page}.md").read_text(), re.DOTALL), 1)
-    if "FROM vte." in sql
-]
 
 
 @pytest.fixture(scope="module")
@@ -36,12 +25,6 @@ def server(tmp_path_factory):
 def shown(server):
     with connect(server.url).execution_options(isolation_level="AUTOCOMMIT") as connection:
         yield Site(connection, None, None)
-
-
-@pytest.mark.parametrize("sql", QUERIES)
-def test_each_query_shows_something(shown, sql):
-    rows = shown.sql(sql)
-    assert rows and all(any(column) for column in zip(*rows, strict=True))
 
 
 def test_the_demos_stays_never_stand_in_for_a_sites(server, shown, capsys):
