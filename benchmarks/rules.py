@@ -29,7 +29,7 @@ LENGTHS = (MAX_CHARACTERS // 100, MAX_CHARACTERS // 10, MAX_CHARACTERS)
 
 
 def ours() -> Callable[[list[str]], Iterable[Presence]]:
-    labeller = Labeller()
+    labeller = Labeller(threads=1)
     return lambda texts: [(bool(each.pe_present), bool(each.dvt_present)) for each in labeller.label(texts)]
 
 

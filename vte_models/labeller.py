@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, cached_property
-from itertools import chain, tee
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache, partial
+from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -16,8 +16,10 @@ from vte_models.decide.combine import combine
 from vte_models.errors import VteError
 from vte_models.labels import Labels
 from vte_models.neural.card import read_card
-from vte_models.neural.prediction import Prediction
+from vte_models.neural.prediction import NOTHING_READ, Prediction
 from vte_models.neural.units import UnitCutter, Units, load_cutter
+from vte_models.processes import spread
+from vte_models.rows import Report
 from vte_models.rules import Analysis, RuleEngine
 from vte_models.text import Rejected, read_document
 
@@ -26,12 +28,15 @@ if TYPE_CHECKING:
 
 Texts = Iterable[str | None]
 Addenda = Iterable[Sequence[str]]
-Report = tuple[str | None, str | None, Sequence[str]]
 Result = TypeVar("Result")
+Finish = Callable[[Analysis], Result]
+Reject = Callable[[Labels], Result]
 
 READ_TOGETHER = 256
 CHUNK = 1024  # reports that go through the network together
-WORTH_SPREADING = 4 * CHUNK  # fewer are done before other processes could start
+# Fewer reports are done before other processes could start. Spark's own batches, of 10,000, stay in their worker.
+WORTH_SPREADING = 12 * CHUNK
+WORTH_FEEDING_A_GPU = 4 * CHUNK
 
 
 class Prepared(msgspec.Struct, array_like=True, gc=False):
@@ -51,9 +56,17 @@ class Labeller:
 
     model_version: str | None = None
 
-    def __init__(self, vocabulary: Path | str | None = None) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, vocabulary: Path | str | None = None, *, threads: int | None = None) -> None:
+        """A long list is read on all cores, or on `threads` of them."""
+        self._vocabulary, self._threads = vocabulary and Path(vocabulary).absolute(), threads
         self._engine = RuleEngine(vocabulary)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process builds its own, once, from the same files."""
+        return _rebuilt, (type(self), self._arguments(), self._threads, self.rules_version, self.model_version)
+
+    def _arguments(self) -> tuple[Any, ...]:
+        return (self._vocabulary,)
 
     @staticmethod
     def load(
@@ -65,12 +78,12 @@ class Labeller:
         reuse: bool = True,
         predictor: AnyPredictor | None = None,
     ) -> ModelLabeller:
-        """Torch and the weights are loaded at first use, and never if a `predictor` runs the network elsewhere.
+        """Torch is loaded when a sentence first needs it, and never if a `predictor` runs the network elsewhere.
 
         `device` is a GPU where there is one. `threads` limits the cores used. With `reuse`, a sentence that recurs
         is encoded once.
         """
-        return ModelLabeller(Path(folder), vocabulary, device, threads, reuse, predictor)
+        return ModelLabeller(Path(folder), vocabulary, device, reuse, predictor, threads=threads)
 
     @property
     def rules_version(self) -> str:
@@ -78,7 +91,7 @@ class Labeller:
 
     def label(self, texts: Texts, exam_names: Texts | None = None, addenda: Addenda | None = None) -> list[Labels]:
         """One result for each text. A report that cannot be read has a `reject_reason`, and stops no other."""
-        return self.read(_reports(texts, exam_names, addenda), decide, lambda rejected: rejected)
+        return self.read_all(_reports(texts, exam_names, addenda), decide, _as_it_is, Labels)
 
     def prepare_for(self, cutter: UnitCutter, reports: Iterable[Report]) -> list[Prepared]:
         """The rules' reading of each (text, exam name, addenda), with the units that `cutter` takes from it."""
@@ -86,11 +99,18 @@ class Labeller:
         def prepare(analysis: Analysis) -> Prepared:
             return Prepared(decide(analysis), rule_scores(analysis), cutter.cut(analysis.document, analysis.exam_type))
 
-        return self.read(list(reports), prepare, Prepared)
+        return self._read(list(reports), prepare, Prepared)
 
-    def read(
-        self, reports: list[Report], finish: Callable[[Analysis], Result], reject: Callable[[Labels], Result]
+    def read_all(
+        self, reports: list[Report], finish: Finish[Result], reject: Reject[Result], result: type[Result]
     ) -> list[Result]:
+        """What `finish` makes of each report's analysis, or `reject` of a rejected report's labels."""
+        read = partial(self._read, finish=finish, reject=reject)
+        if len(reports) < WORTH_SPREADING:
+            return read(reports)
+        return list(spread(read, reports, result, CHUNK, self._threads))
+
+    def _read(self, reports: list[Report], finish: Finish[Result], reject: Reject[Result]) -> list[Result]:
         """Reads reports a few hundred at a time, which is faster, and halves a group until a bad one stands alone."""
         if len(reports) <= READ_TOGETHER:
             try:
@@ -102,7 +122,7 @@ class Labeller:
                 if len(reports) == 1:
                     return [reject(_rejected(error))]
         half = len(reports) // 2
-        return self.read(reports[:half], finish, reject) + self.read(reports[half:], finish, reject)
+        return self._read(reports[:half], finish, reject) + self._read(reports[half:], finish, reject)
 
 
 class ModelLabeller(Labeller):
@@ -111,16 +131,20 @@ class ModelLabeller(Labeller):
         folder: Path,
         vocabulary: Path | str | None,
         device: str | None,
-        threads: int | None,
         reuse: bool,
         predictor: AnyPredictor | None,
+        *,
+        threads: int | None,
     ) -> None:
-        super().__init__(vocabulary)
+        super().__init__(vocabulary, threads=threads)
         self.folder = folder.resolve()
         self.card = read_card(self.folder)
         self.model_version = self.card.version
         self.cutter = load_cutter(self.folder, self.card.design)
-        self._device, self._threads, self._reuse, self._remote = device, threads, reuse, predictor
+        self._device, self._reuse, self._remote = device, reuse, predictor
+
+    def _arguments(self) -> tuple[Any, ...]:
+        return self.folder, self._vocabulary, self._device, self._reuse, self._remote
 
     @cached_property
     def predictor(self) -> Predictor:
@@ -130,12 +154,15 @@ class ModelLabeller(Labeller):
 
     def label(self, texts: Texts, exam_names: Texts | None = None, addenda: Addenda | None = None) -> list[Labels]:
         reports = _reports(texts, exam_names, addenda)
-        if not self._remote and len(reports) >= WORTH_SPREADING and self.predictor.device.type != "cpu":
-            prepared, to_read = tee(batched(self._prepare_in_processes(reports), CHUNK))
+        predictions: Iterable[list[Prediction]]
+        if not self._remote and len(reports) > CHUNK and self.predictor.device.type != "cpu":
+            # A GPU reads faster than many cores can prepare. Small tasks let it start sooner, and a core feeds it.
+            cores = self._threads if len(reports) >= WORTH_FEEDING_A_GPU else 1
+            prepared, to_read = tee(batched(spread(self._prepare, reports, Prepared, CHUNK // 8, cores, 1), CHUNK))
+            predictions = self.predictor.predict_each([report.units for report in chunk] for chunk in to_read)
         else:
-            prepared, to_read = tee(self.prepare_for(self.cutter, chunk) for chunk in batched(reports, CHUNK))
-        units = ([report.units for report in chunk] for chunk in to_read)
-        predictions = map(self._remote.predict, units) if self._remote else self.predictor.predict_each(units)
+            prepared, to_read = tee(map(self._prepare, batched(reports, CHUNK)))
+            predictions = map(self.predict, to_read)
         return [
             combine(report.labels, report.rule_scores, prediction, self.card.combination)
             for chunk_predictions, chunk in zip(predictions, prepared, strict=True)
@@ -144,27 +171,16 @@ class ModelLabeller(Labeller):
 
     def prepare(self, texts: Texts, exam_names: Texts | None = None, addenda: Addenda | None = None) -> list[Prepared]:
         """All the work that needs no torch."""
-        return self.prepare_for(self.cutter, _reports(texts, exam_names, addenda))
+        return self._prepare(_reports(texts, exam_names, addenda))
+
+    def _prepare(self, reports: list[Report]) -> list[Prepared]:
+        return self.prepare_for(self.cutter, reports)
 
     def predict(self, prepared: Sequence[Prepared]) -> list[Prediction]:
         """The network's own reading, before it meets the rules'."""
+        if not any(report.units.tokens for report in prepared):  # spares loading torch
+            return [Prediction(NOTHING_READ)] * len(prepared)
         return (self._remote or self.predictor).predict([report.units for report in prepared])
-
-    def _prepare_in_processes(self, reports: list[Report]) -> Iterable[Prepared]:
-        """A GPU reads faster than many cores can prepare. Unlike multiprocessing, joblib needs no `__main__` guard."""
-        from joblib import Parallel, cpu_count, delayed
-
-        # One core is left to feed the GPU.
-        cores = max((self._threads or cpu_count()) - 1, 1)
-        source = (self.folder, self._vocabulary, self.model_version, self.rules_version)
-        # Small tasks let the GPU start sooner, and leave it less to do after the last one.
-        work = (delayed(_prepare_packed)(source, task) for task in batched(reports, CHUNK // 8))
-        packed = Parallel(cores, return_as="generator", batch_size=1, max_nbytes=None)(work)
-        return chain.from_iterable(map(msgspec.msgpack.Decoder(list[Prepared]).decode, packed))
-
-
-def reports_of(rows: Iterable[Mapping[str, Any]]) -> list[Report]:
-    return [(row["text"], row.get("exam_name"), row.get("addenda") or ()) for row in rows]
 
 
 def _reports(texts: Texts, exam_names: Texts | None, addenda: Addenda | None) -> list[Report]:
@@ -183,14 +199,13 @@ def _rejected(error: Exception) -> Labels:
     return Labels(reject_reason=error.reason if isinstance(error, Rejected) else "labeller_error")
 
 
-@cache
-def _worker_labeller(folder: Path, vocabulary: Path | str | None, *versions: str | None) -> ModelLabeller:
-    labeller = Labeller.load(folder, vocabulary)
-    if (labeller.model_version, labeller.rules_version) != versions:
+def _as_it_is(labels: Labels) -> Labels:
+    return labels
+
+
+@lru_cache(maxsize=2)
+def _rebuilt(kind: type[Labeller], arguments: tuple[Any, ...], threads: int | None, *versions: str | None) -> Labeller:
+    labeller = kind(*arguments, threads=threads)
+    if (labeller.rules_version, labeller.model_version) != versions:
         raise VteError("The model or the vocabulary changed on disk after it was loaded. Load the labeller again.")
     return labeller
-
-
-def _prepare_packed(source: tuple, chunk: list[Report]) -> bytes:
-    labeller = _worker_labeller(*source)
-    return msgspec.msgpack.encode(labeller.prepare_for(labeller.cutter, chunk))

@@ -1,10 +1,16 @@
 """A report as a row of a file or a query: its ids, its text and whichever labels it has."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 Row = dict[str, Any]
+Report = tuple[str | None, str | None, Sequence[str]]  # its text, exam name and addenda
 
 KINDS = ("pe", "dvt")
+
+
+def reports_of(rows: Iterable[Row]) -> list[Report]:
+    return [(row["text"], row.get("exam_name"), row.get("addenda") or ()) for row in rows]
 
 
 def patient_of(row: Row) -> str:

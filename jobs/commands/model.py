@@ -51,7 +51,7 @@ def use(model: Annotated[str, typer.Argument(help="A stored version, or a model 
     if Path(model).is_dir():
         from vte_models import Labeller
 
-        Labeller.load(model, device="cpu").label([])  # a damaged copy must fail now, and not in tonight's run
+        Labeller.load(model, device="cpu").label(["No embolism."])  # a damaged copy must fail now, not in tonight's run
         cards.announce(models.install(settings, Path(model)))
     else:
         cards.announce(models.put_in_use(settings, model))

@@ -10,7 +10,7 @@ from vte_models.evaluation.auc import auc
 from vte_models.evaluation.bootstrap import bootstrap_632
 from vte_models.evaluation.lasso import adaptive_lasso
 from vte_models.evaluation.metrics import Confusion, proportion
-from vte_models.evaluation.naive_bayes import fit_naive_bayes, log_odds_by_halves
+from vte_models.evaluation.naive_bayes import count_words, fit_naive_bayes, log_odds_by_halves
 from vte_models.training.deng_tables import weighted_measures
 
 
@@ -91,11 +91,13 @@ def test_stored_naive_bayes_agrees_with_scikit_learn():
     texts, truth = ["Clot, clot 3mm", "no clot", "No PE", "normal"], [True, False, False, False]
     words = CountVectorizer(token_pattern="[a-z]+")
     theirs = MultinomialNB().fit(words.fit_transform(texts), truth).predict_proba(words.transform(["CLOT5mm new"]))
-    assert expit(fit_naive_bayes(texts, truth).log_odds(["CLOT5mm new"])) == pytest.approx(theirs[:, 1])
+    counted = count_words([*texts, "CLOT5mm new"])
+    ours = fit_naive_bayes(counted.of([0, 1, 2, 3]), truth).log_odds(counted.of([4]))
+    assert expit(ours) == pytest.approx(theirs[:, 1])
 
 
 def test_naive_bayes_by_halves_never_scores_a_patient_it_has_read():
     names = [letter * 3 for letter in "abcdefgh" for _ in range(3)]
     truth = [name < "e" for name in names]
-    assert log_odds_by_halves(names, truth, names, seed=0) == pytest.approx(0)
-    assert log_odds_by_halves(names, [name == "aaa" for name in names], names, seed=0) is None
+    assert log_odds_by_halves(count_words(names), truth, names, seed=0) == pytest.approx(0)
+    assert log_odds_by_halves(count_words(names), [name == "aaa" for name in names], names, seed=0) is None

@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from vte_models.neural import predictor as predictor_module
 from vte_models.neural.devices import default_device
 from vte_models.neural.folder import load_network
 from vte_models.neural.predictor import Predictor
+from vte_models.processes import spread
 
 TEXTS = [row["text"] for row in generate(12, seed=3, mix="vte")] + ["Normal head CT."]
 
@@ -100,9 +102,26 @@ def test_the_labeller_adds_probabilities_and_keeps_the_rules_labels(folder, monk
 
 
 def test_other_processes_prepare_what_this_one_would(folder):
-    loaded = Labeller.load(folder, threads=3)
-    texts = TEXTS * 20
-    assert list(loaded._prepare_in_processes([(text, None, ()) for text in texts])) == loaded.prepare(texts)
+    loaded = Labeller.load(folder)
+    reports = [(text, None, ()) for text in TEXTS]
+    assert list(spread(loaded._prepare, reports, labeller.Prepared, 4, cores=2)) == loaded.prepare(TEXTS)
+
+
+def test_a_long_list_gets_the_same_labels_on_several_cores(monkeypatch):
+    texts = [*TEXTS, None, "", "\0"]
+    expected = Labeller().label(texts)
+    monkeypatch.setattr(labeller, "WORTH_SPREADING", 5)
+    monkeypatch.setattr(labeller, "CHUNK", 4)
+    assert Labeller(threads=2).label(texts) == Labeller(threads=1).label(texts) == expected
+
+
+def test_a_labeller_survives_a_pickle_unless_its_model_was_replaced(tmp_path):
+    loaded = Labeller.load(build_tiny_model(tmp_path / "kept"))
+    assert pickle.loads(pickle.dumps(loaded)).label(TEXTS) == loaded.label(TEXTS)
+    stale = pickle.dumps(Labeller.load(build_tiny_model(tmp_path / "replaced")))
+    build_tiny_model(tmp_path / "replaced", seed=1)
+    with pytest.raises(VteError, match="changed on disk"):
+        pickle.loads(stale)
 
 
 @pytest.mark.parametrize("arguments", [("One report.",), (["a", "b"], ["one name"]), (["a"], "n")])
@@ -111,8 +130,11 @@ def test_misshapen_arguments_are_explained(arguments):
         Labeller().label(*arguments)
 
 
-def test_text_work_needs_no_torch(folder):
-    script = "import sys, vte_models; vte_models.Labeller.load(sys.argv[1]).prepare(['PE']); print(sorted(sys.modules))"
+def test_text_work_and_reports_with_nothing_to_read_need_no_torch(folder):
+    script = (
+        "import sys, vte_models; loaded = vte_models.Labeller.load(sys.argv[1]); loaded.prepare(['PE']); "
+        "assert loaded.label(['Rib fracture.'])[0].pe_probability == 0; print(sorted(sys.modules))"
+    )
     assert "'torch'" not in subprocess.check_output([sys.executable, "-c", script, folder], text=True)
 
 

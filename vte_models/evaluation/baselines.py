@@ -66,7 +66,7 @@ def fit_baselines(rows: Iterable[Row], vocabulary: Path | None = None) -> Baseli
         if not can_be_fitted(truth):
             continue
         answers = list(truth.values())
-        baselines.naive_bayes[name] = fit_naive_bayes([corpus.rows[index]["text"] for index in truth], answers)
+        baselines.naive_bayes[name] = fit_naive_bayes(corpus.words.of(list(truth)), answers)
         if task.yu_model:
             used = YU_FEATURES[task.yu_model]
             fit = adaptive_lasso(corpus.yu_features[list(truth), used], np.array(answers))

@@ -7,14 +7,15 @@ from msgspec.structs import asdict, replace
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from vte_models.batches import batched
 from vte_models.decide.combine import combine
 from vte_models.evaluation.baselines import Baselines
 from vte_models.evaluation.corpus import Corpus
 from vte_models.evaluation.naive_bayes import log_odds_by_halves
 from vte_models.evaluation.tasks import TASKS
-from vte_models.labeller import CHUNK, ModelLabeller, reports_of
+from vte_models.labeller import CHUNK, ModelLabeller
 from vte_models.neural.prediction import HEADS, Prediction
-from vte_models.rows import KINDS, Row
+from vte_models.rows import KINDS, Row, reports_of
 from vte_models.rules.yu import MODELS
 
 
@@ -44,10 +45,8 @@ def read_by_rules(corpus: Corpus) -> Readings:
 
 def read_with_model(corpus: Corpus, labeller: ModelLabeller, advance: Callable[[int], None]) -> Readings:
     predictions: list[Prediction] = []
-    for start in range(0, len(corpus.rows), CHUNK):
-        rows = corpus.rows[start : start + CHUNK]
-        prepared = labeller.prepare_for(labeller.cutter, reports_of(rows))
-        predictions += labeller.predict(prepared)
+    for rows in batched(corpus.rows, CHUNK):
+        predictions += labeller.predict(labeller.prepare_for(labeller.cutter, reports_of(rows)))
         advance(len(rows))
     inputs = list(zip(corpus.labels, corpus.rule_scores, predictions, strict=True))
     combination = labeller.card.combination
@@ -95,13 +94,13 @@ def answers(
         if task.yu_model in models:
             features = corpus.yu_features[list(truth)].tolist()
             yield reader, Answers.from_probabilities([models[task.yu_model].probability(each) for each in features])
-    texts = [row["text"] for row in taken(corpus.rows)]
+    words = corpus.words.of(list(truth))
     log_odds: NDArray | None
     if baselines and name in baselines.naive_bayes:
-        reader, log_odds = "Naive Bayes", baselines.naive_bayes[name].log_odds(texts)
+        reader, log_odds = "Naive Bayes", baselines.naive_bayes[name].log_odds(words)
     else:
         reader = "Naive Bayes by halves"
-        log_odds = log_odds_by_halves(texts, list(truth.values()), taken(corpus.patients), seed)
+        log_odds = log_odds_by_halves(words, list(truth.values()), taken(corpus.patients), seed)
     if log_odds is not None:
         # Its probabilities round to 0 and 1, so the log odds do the ranking.
         yield reader, Answers((log_odds > 0).tolist(), log_odds.tolist(), expit(log_odds).tolist())

@@ -34,8 +34,7 @@ def yu_table(corpus: Corpus, replicates: int, seed: int, advance: Callable[[int]
         features = corpus.yu_features[list(truth), YU_FEATURES[task.yu_model]]
         ours = bootstrap_632(_lasso_measure(features, answers, advance), patients, replicates, seed)
         rows.append([task.title, "N", *(figure(ours[name]) for name in MEASURES)])
-        texts = [corpus.rows[index]["text"] for index in truth]
-        log_odds = log_odds_by_halves(texts, answers.tolist(), patients, seed)
+        log_odds = log_odds_by_halves(corpus.words.of(list(truth)), answers.tolist(), patients, seed)
         if log_odds is not None and ours["FPR"]:
             words = _measures(answers, log_odds, _matching_threshold(answers, log_odds, ours["FPR"].value))
             rows.append(["", "B", *(figure(words[name]) for name in MEASURES)])

@@ -2,17 +2,26 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
+from torch.overrides import TorchFunctionMode
 
 from vte_models.neural.card import CARD, TOKENIZER, WEIGHTS, Card, damaged, read_card
 from vte_models.neural.devices import default_device
 from vte_models.neural.network import Network
 from vte_models.neural.predictor import Predictor
+
+
+class _NoRandomWeights(TorchFunctionMode):
+    """They take longer to draw than the real ones to load. The "meta" device would import torch's compiler instead."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return None if getattr(function, "__module__", "") == "torch.nn.init" else function(*args, **kwargs or {})
 
 
 def write_model(folder: Path, network: Network, tokenizer: Tokenizer, card: Card) -> Card:
@@ -29,9 +38,10 @@ def write_model(folder: Path, network: Network, tokenizer: Tokenizer, card: Card
 
 def load_network(folder: Path) -> Network:
     design = read_card(folder).design
-    network = Network(design)
+    with _NoRandomWeights():
+        network = Network(design)
     try:
-        network.load_state_dict(load_file(folder / WEIGHTS))
+        network.load_state_dict(load_file(folder / WEIGHTS), assign=True)
     except (SafetensorError, RuntimeError):
         raise damaged(folder, f"{WEIGHTS} is cut short or belongs to another model") from None
     return network

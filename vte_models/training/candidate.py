@@ -5,12 +5,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from vte_models.errors import VteError
-from vte_models.labeller import Labeller, Prepared, reports_of
+from vte_models.labeller import Labeller, Prepared
 from vte_models.neural.design import Design, default_stems
 from vte_models.neural.network import Network
 from vte_models.neural.prediction import Prediction
 from vte_models.neural.units import UnitCutter
-from vte_models.rows import Row
+from vte_models.rows import Row, reports_of
 from vte_models.training.augment import augment
 from vte_models.training.examples import Example, example_of
 from vte_models.training.fitting import Fitter, Track, untracked

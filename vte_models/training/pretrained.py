@@ -62,7 +62,7 @@ def fetch(name: str, layers: int) -> tuple[Any, Tokenizer]:
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
         config = _config(name, layers)
-        bert, loading = BertModel.from_pretrained(
+        loaded: Any = BertModel.from_pretrained(
             name, config=config, add_pooling_layer=False, dtype=torch.float32, output_loading_info=True
         )
         tokenizer = BertTokenizer.from_pretrained(name).backend_tokenizer
@@ -70,6 +70,7 @@ def fetch(name: str, layers: int) -> tuple[Any, Tokenizer]:
         raise EncoderUnavailable(name) from None
     except (SafetensorError, UnpicklingError, EOFError, RuntimeError):
         raise _incomplete(name, "its weights cannot be read") from None
+    bert, loading = loaded
     # Where files lack something, transformers makes it up: random weights, or a vocabulary of five tokens.
     if loading["missing_keys"]:
         raise _incomplete(name, "some of BERT's weights are missing")

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from vte_models.errors import VteError
 from vte_models.evaluation.baselines import fit_baselines
-from vte_models.labeller import Labeller, reports_of
+from vte_models.labeller import Labeller
 from vte_models.neural.card import Card, Combination, Data, Source
 from vte_models.neural.devices import default_device
 from vte_models.neural.folder import write_model
 from vte_models.neural.network import Network
-from vte_models.rows import KINDS, Row, patient_of
+from vte_models.rows import KINDS, Row, patient_of, reports_of
 from vte_models.training.candidate import Candidate
 from vte_models.training.examples import has_label, taught_columns
 from vte_models.training.fitting import Track, untracked
