@@ -81,10 +81,14 @@ def nights(archive: Archive) -> None:
 
 
 def reading(archive: Archive) -> None:
-    new_rules = {"VTE_VOCABULARY": archive.write("vocabulary/ours.toml", '[clot]\nthrombus = ["plug"]').parent}
-    time_command(archive, "backfill --dry-run, all stale", "backfill", "--rules-only", "--dry-run", **new_rules)
+    words = archive.write("vocabulary/ours.toml", '[clot]\nthrombus = ["plug"]').parent
+    time_command(
+        archive, "backfill --dry-run, all stale", "backfill", "--rules-only", "--dry-run", VTE_VOCABULARY=words
+    )
     month = ("--from", "2024-03-01", "--to", "2024-03-31")
-    time_command(archive, "backfill --preview, a month", "backfill", "--rules-only", "--preview", *month, **new_rules)
+    time_command(
+        archive, "backfill --preview, a month", "backfill", "--rules-only", "--preview", *month, VTE_VOCABULARY=words
+    )
     time_command(archive, "status", "status")
     time_command(archive, "report", "report", "--out", archive.files / "summary.html")
     time_command(archive, "check", "check", "--rules-only")

@@ -5,18 +5,18 @@ one file so that it works from any folder of a DAG bundle.
 """
 
 import json
+import math
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from airflow.configuration import conf
-from airflow.sdk import DAG, BaseOperator, Connection, Context, Param, XComArg, task, task_group
+from airflow.sdk import DAG, BaseOperator, Connection, Context, Param, XComArg, conf, task, task_group
 from airflow.sdk.exceptions import AirflowFailException, AirflowNotFoundException
 
 CONNECTIONS = {"VTE_WAREHOUSE_URL": "vte_warehouse", "VTE_SOURCE_URL": "vte_source"}
@@ -29,17 +29,23 @@ RETRY_DELAY = timedelta(seconds=conf.getint("vte", "retry_seconds", fallback=120
 class Vte(BaseOperator):
     """Runs `vte` without a shell. `options` turns the DAG run's parameters into further arguments."""
 
-    template_fields = ("arguments",)
+    template_fields = ("arguments", "batches")
 
     def __init__(
-        self, *, arguments: list[Any], options: Callable[[Mapping[str, Any]], list[str]] | None = None, **kwargs: Any
+        self,
+        *,
+        arguments: list[Any],
+        batches: Sequence[str] = (),
+        options: Callable[[Mapping[str, Any]], list[str]] | None = None,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        self.arguments, self.options = arguments, options
+        self.arguments, self.batches, self.options = arguments, batches, options
         self.process: subprocess.Popen[str] | None = None
 
     def execute(self, context: Context) -> Any:
-        command = [_executable(), *map(str, self.arguments), *(self.options(context["params"]) if self.options else [])]
+        options = self.options(context["params"]) if self.options else []
+        command = [_executable(), *map(str, self.arguments), *self.batches, *options]
         self.process = subprocess.Popen(
             command, env=_environment(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
@@ -114,7 +120,7 @@ def _dag(name: str, description: str, params: dict[str, Param], schedule: str | 
         catchup=False,  # a run reconciles everything, so one run makes up for all missed nights
         max_active_runs=1,
         params=params,
-        default_args={"retries": 3, "retry_delay": RETRY_DELAY, "retry_exponential_backoff": True},
+        default_args={"retries": 3, "retry_delay": RETRY_DELAY, "retry_exponential_backoff": 2.0},
         tags=["vte"],
     )
 
@@ -128,21 +134,28 @@ def _run_params() -> dict[str, Param]:
     }
 
 
-def _plan_and_finish(*scope: str) -> tuple[Vte, Vte]:
-    """As a teardown, finish closes the run however its stages ended, and clearing a stage plans afresh."""
+def _job(*scope: str) -> None:
+    """plan, then score, check and publish for each batch, so that a run which is stopped keeps what it finished."""
     plan = Vte(task_id="plan", arguments=["stage", "plan", *scope], options=_plan_options, multiple_outputs=True)
-    finish = Vte(task_id="finish", arguments=["stage", "finish", XComArg(plan, "run_id")])
+    run_id = XComArg(plan, "run_id")
+
+    @task
+    def batches(numbers: Any) -> list[list[str]]:
+        """One batch to a task, or several where Airflow would refuse to map over so many."""
+        size = math.ceil(len(numbers) / conf.getint("core", "max_map_length")) or 1
+        return [[f"--batch={number}" for number in numbers[at : at + size]] for at in range(0, len(numbers), size)]
+
+    @task_group
+    def batch(which: list[str]) -> None:
+        def stage(name: str, **options: Any) -> Vte:
+            return Vte(task_id=name, arguments=["stage", name, run_id], batches=which, **options)
+
+        stage("score", queue=GPU_QUEUE, max_active_tis_per_dagrun=1) >> stage("check") >> stage("publish")
+
+    # As a teardown, finish closes the run however its stages ended, and clearing a stage plans afresh.
+    finish = Vte(task_id="finish", arguments=["stage", "finish", run_id])
     finish.as_teardown(setups=plan, on_failure_fail_dagrun=True)
-    return plan, finish
-
-
-def _stages(*scope: Any) -> Vte:
-    """score >> check >> publish. Returns the last."""
-    score = Vte(task_id="score", arguments=["stage", "score", *scope], queue=GPU_QUEUE, max_active_tis_per_dagrun=1)
-    check = Vte(task_id="check", arguments=["stage", "check", *scope])
-    publish = Vte(task_id="publish", arguments=["stage", "publish", *scope])
-    score >> check >> publish
-    return publish
+    batch.expand(which=batches(XComArg(plan, "batches"))) >> finish
 
 
 with _dag(
@@ -151,8 +164,7 @@ with _dag(
     _run_params(),
     schedule=conf.get("vte", "schedule", fallback="0 2 * * *"),
 ) as vte_nightly:
-    plan, finish = _plan_and_finish()
-    _stages(XComArg(plan, "run_id")) >> finish
+    _job()
 
 
 with _dag(
@@ -166,19 +178,7 @@ with _dag(
         **_run_params(),
     },
 ) as vte_backfill:
-    plan, finish = _plan_and_finish("--backfill")
-
-    @task
-    def batches(numbers: Any) -> list[int]:
-        """Airflow maps only over a task's whole result."""
-        return numbers
-
-    @task_group
-    def batch(number: int) -> None:
-        """Each batch is published as soon as it is checked, so a backfill that is stopped keeps what it finished."""
-        _stages(XComArg(plan, "run_id"), "--batch", number)
-
-    batch.expand(number=batches(XComArg(plan, "batches"))) >> finish
+    _job("--backfill")
 
 
 with _dag(

@@ -3,6 +3,7 @@
 import difflib
 import os
 import tomllib
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -79,18 +80,33 @@ class Settings(BaseSettings):
 
 
 def load_settings() -> Settings:
-    _refuse_misspelt_variables()
+    settings, faults = sound_settings()
+    if faults:
+        raise SettingsError(" ".join(faults))
+    return settings
+
+
+def sound_settings() -> tuple[Settings, list[str]]:
+    """The settings without those that are wrong, and a message for each of those."""
+    values, faults = {}, list(_misspelt_variables())
+    for read in (_file_settings, EnvSettingsSource(Settings)):
+        try:
+            values.update(read())
+        except SettingsError as error:
+            faults.append(str(error))
+        except UnreadableVariable as error:
+            faults.append(f"A VTE_* variable that holds a list or table must be JSON: {error}.")
     try:
-        return Settings(**_file_settings() | EnvSettingsSource(Settings)())
-    except UnreadableVariable as error:
-        raise SettingsError(f"A VTE_* variable that holds a list or table must be JSON: {error}.") from None
+        return Settings(**values), faults
     except ValidationError as error:
-        faults = "; ".join(
-            f"{fault['loc'][0]}: {'no such setting' if fault['type'] == 'extra_forbidden' else fault['msg']}"
-            for fault in error.errors()
-        ).replace("Value error, ", "")
-        file = os.environ.get("VTE_CONFIG") or "vte.toml"
-        raise SettingsError(f"Wrong setting. {faults}. Mend it in {file} or its VTE_* variable.") from None
+        wrong = {fault["loc"][0]: fault for fault in error.errors()}
+    causes = "; ".join(
+        f"{name}: {'no such setting' if fault['type'] == 'extra_forbidden' else fault['msg']}"
+        for name, fault in wrong.items()
+    ).replace("Value error, ", "")
+    file = os.environ.get("VTE_CONFIG") or "vte.toml"
+    faults.append(f"Wrong setting. {causes}. Mend it in {file} or its VTE_* variable.")
+    return Settings(**{name: value for name, value in values.items() if name not in wrong}), faults
 
 
 def _file_settings() -> dict[str, Any]:
@@ -113,10 +129,10 @@ def _file_settings() -> dict[str, Any]:
     return values
 
 
-def _refuse_misspelt_variables() -> None:
+def _misspelt_variables() -> Iterator[str]:
     """A misspelt VTE_WAREHOUSE_URL would otherwise send the labels to the embedded database without a word."""
     known = [name.upper() for name in Settings.model_fields] + ["CONFIG"]
     for variable in os.environ:
         name = variable.removeprefix("VTE_")
         if name != variable and name not in known and (near := difflib.get_close_matches(name, known, 1, 0.8)):
-            raise SettingsError(f"{variable} is not a setting. Did you mean VTE_{near[0]}?")
+            yield f"{variable} is not a setting. Did you mean VTE_{near[0]}?"

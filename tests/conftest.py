@@ -72,11 +72,11 @@ def warehouse(settings):
 
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
-    """Once this has started, spark_session() returns it to all code in the tests' process."""
+    """Once this has started, spark_context() returns it to all code in the tests' process."""
     from jobs.settings import Settings
-    from jobs.spark.session import spark_session
+    from jobs.spark.session import spark_context
 
-    return spark_session(Settings(home=tmp_path_factory.mktemp("spark"), spark_master="local[2,2]"))
+    return spark_context(Settings(home=tmp_path_factory.mktemp("spark"), spark_master="local[2,2]"))
 
 
 @pytest.fixture

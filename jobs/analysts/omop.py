@@ -42,10 +42,9 @@ class Exported:
 
 
 def export_note_nlp(warehouse: Connection, cdm: Connection, schema: str | None, zone: str) -> Exported:
-    """One transaction on each side, so readers of NOTE_NLP see the last export or this one."""
+    """`warehouse` is a snapshot. One transaction writes, so readers of NOTE_NLP see the last export or this one."""
     try:
-        with warehouse.begin(), cdm.begin():
-            warehouse.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"))
+        with cdm.begin():
             tables = {name: _table(cdm, schema, name) for name in ("note_nlp", "note")}
             # Other writers wait, so that none can take an id between our choosing and writing it. Readers do not.
             cdm.execute(text(f"LOCK TABLE {tables['note_nlp']} IN SHARE ROW EXCLUSIVE MODE"))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, text
 from sqlalchemy.exc import ProgrammingError
 
+from jobs.databases.connections import run_verbatim
 from jobs.errors import InputError, SettingsError, database_cause
 from jobs.warehouse.database import execute, take_write_lock
 from jobs.warehouse.grants import renew_grants
@@ -46,7 +47,7 @@ def _create_and_join(connection: Connection, role: str, members: Sequence[str]) 
             statements.append(f"GRANT {_quoted(role)} TO {_quoted(member)};")
     try:
         for statement in statements:
-            connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
+            run_verbatim(connection, statement)
     except ProgrammingError as error:
         raise SettingsError(
             f"The warehouse account cannot set up the role: {database_cause(error)}. "

@@ -6,9 +6,10 @@ from psycopg2.extensions import PYDATE, PYDATETIME, PYDATETIMETZ
 from sqlalchemy import Connection, Row
 from sqlalchemy.exc import DBAPIError
 
+from jobs.databases.connections import run_verbatim
 from jobs.errors import SettingsError, database_cause, is_connection_lost
 from jobs.source.query import SiteQuery, parse_query
-from jobs.warehouse.database import execute, take_write_lock
+from jobs.warehouse.database import execute, set_clock, take_write_lock
 from jobs.warehouse.grants import renew_grants
 from jobs.warehouse.migrate import migrations
 
@@ -25,6 +26,7 @@ def define_stays(connection: Connection, sql: str, zone: str) -> Row[Any]:
             columns = ", ".join(["stay_id", "patient_id", *_instants(connection, query)])
             stays = SiteQuery("", query.body.replace(":", "\\:")).select(columns)  # its colons are no parameters
             execute(connection, "analysts/define_stay", {"stays": stays}, zone=zone)
+            set_clock(connection, zone)
             renew_grants(connection, migrations())
             return execute(connection, "analysts/count_stays").one()
     except DBAPIError as error:
@@ -38,7 +40,7 @@ def define_stays(connection: Connection, sql: str, zone: str) -> Row[Any]:
 
 def _instants(connection: Connection, query: SiteQuery) -> list[str]:
     """The SQL for each time. One without a zone is on the hospital's clock, not on that of whoever reads the view."""
-    probe = connection.exec_driver_sql(f"{query.select('*')} LIMIT 0", execution_options={"no_parameters": True})
+    probe = run_verbatim(connection, f"{query.select('*')} LIMIT 0")
     types = {column[0]: column[1] for column in probe.cursor.description}
     if missing := [name for name in COLUMNS if name not in types]:
         raise SettingsError(

@@ -26,7 +26,7 @@ def backfill(
 
     Finished batches are kept, so the same command resumes a backfill that was stopped.
     """
-    from jobs.pipeline import job
+    from jobs.pipeline import job, rehearsal
     from jobs.pipeline.lifecycle import outcome
     from jobs.pipeline.request import Request
     from jobs.progress import say
@@ -49,10 +49,9 @@ def backfill(
     if rules_only and (dry_run or preview):
         say("Labels made with a model are left out, since a rules-only label never replaces one.")
     if dry_run:
-        plan = job.dry_run(settings, request)
-        print(f"A backfill would find {plan}. Nothing was changed.")
+        print(f"A backfill would find {rehearsal.dry_run(settings, request)}. Nothing was changed.")
     elif preview:
-        _print_changes(job.preview(settings, request))
+        _print_changes(rehearsal.preview(settings, request))
     else:
         print(outcome(job.run_job(settings, request)))
 
@@ -60,6 +59,8 @@ def backfill(
 def _print_changes(changes: Counter[tuple[str, str, str]]) -> None:
     from rich.console import Console
     from rich.table import Column, Table
+
+    from jobs.progress import counted
 
     reports: Counter[str] = Counter()
     table = Table("label", "now", "would be", Column("reports", justify="right"), box=None)
@@ -69,9 +70,9 @@ def _print_changes(changes: Counter[tuple[str, str, str]]) -> None:
         else:
             table.add_row(label, was or "null", becomes or "null", f"{count:,}")
     print(
-        f"Of {reports.total():,} reports scored, {reports['relabelled']:,} would change, {reports['unchanged']:,} "
-        f"would stay as they are, {reports['labelled']:,} would get their first label and {reports['rejected']:,} "
-        "would be rejected. Nothing was published."
+        f"Of {counted(reports.total(), 'report')} scored, {reports['relabelled']:,} would change, "
+        f"{reports['unchanged']:,} would stay the same, {reports['labelled']:,} would get a first label and "
+        f"{reports['rejected']:,} would be rejected. Nothing was published."
     )
     if table.rows:
         Console().print(table)

@@ -13,15 +13,22 @@ def check(
 
     It changes nothing in the warehouse or the source, and prints no patient data.
     """
-    from jobs.errors import exit_code
+    from jobs.errors import SettingsError, exit_code
     from jobs.pipeline.readiness import Readiness
-    from jobs.settings import load_settings
+    from jobs.settings import sound_settings
     from vte_models.errors import VteError
 
-    readiness = Readiness(load_settings(), rules_only)
+    settings, wrong = sound_settings()
+    faults: list[VteError] = [SettingsError(fault) for fault in wrong]
+    for fault in faults:
+        print(f"FAILED  settings   {fault}")
+    readiness = Readiness(settings, rules_only)
     probes = [readiness.home, readiness.warehouse, readiness.source, readiness.rules, readiness.model, readiness.java]
-    faults: list[VteError] = []
     for probe in [*probes, readiness.spark] if spark else probes:
+        # The wrong setting may be the one that names the warehouse, and the embedded one is no stand-in for it.
+        if wrong and not settings.warehouse_url and probe in (readiness.warehouse, readiness.source):
+            print(f"skipped {probe.__name__:<10} until the settings are mended")
+            continue
         try:
             print(f"ok      {probe.__name__:<10} {probe()}", flush=True)
         except VteError as error:

@@ -68,7 +68,7 @@ def stays(
     """Define the view vte.stay, through which hospital-associated VTE reads your stays."""
     from jobs.analysts.stays import define_stays
     from jobs.databases.connections import site_sql
-    from jobs.progress import warn
+    from jobs.progress import counted, warn
     from jobs.settings import load_settings
     from jobs.warehouse.migrate import current_warehouse
 
@@ -76,11 +76,11 @@ def stays(
     with current_warehouse(settings) as connection:
         found = define_stays(connection, sql, settings.source_timezone)
     print(
-        f"vte.stay has {found.stays:,} stays: {found.still_open:,} still open, and {found.with_reports:,} of patients "
-        f"with a labelled report. Times without a zone are read as {settings.source_timezone}."
+        f"vte.stay has {counted(found.stays, 'stay')}: {found.still_open:,} still open, and {found.with_reports:,} of "
+        f"patients with a labelled report. Times without a zone are read as {settings.source_timezone}."
     )
     if found.unusable:
-        warn(f"{found.unusable:,} stays have no admission time or end before they begin, and will not count.")
+        warn(f"{counted(found.unusable, 'stay')} will not count: the admission has no time, or follows the discharge.")
     if not found.with_reports:
         warn("No stay matches a labelled patient yet. Check that patient_id is the id that vte.report_label has.")
 
@@ -106,7 +106,7 @@ def dictionary() -> None:
     """Print every table, view and column with its meaning, as Markdown."""
     from jobs.analysts.dictionary import data_dictionary
     from jobs.settings import load_settings
-    from jobs.warehouse.migrate import current_warehouse
+    from jobs.warehouse.migrate import warehouse_snapshot
 
-    with current_warehouse(load_settings()) as connection:
+    with warehouse_snapshot(load_settings()) as connection:
         print(data_dictionary(connection))

@@ -16,22 +16,23 @@ def omop(
     """Write the findings to OMOP NOTE_NLP, or bring them up to date. Other systems' rows are left alone."""
     from jobs.analysts.omop import export_note_nlp
     from jobs.databases.connections import omop_url
-    from jobs.progress import warn
+    from jobs.progress import counted, warn
     from jobs.settings import load_settings
     from jobs.warehouse.database import open_warehouse
-    from jobs.warehouse.migrate import current_warehouse
+    from jobs.warehouse.migrate import warehouse_snapshot
 
     settings = load_settings()
-    with current_warehouse(settings) as warehouse, open_warehouse(omop_url(settings)) as cdm:
+    with warehouse_snapshot(settings) as warehouse, open_warehouse(omop_url(settings)) as cdm:
         done = export_note_nlp(warehouse, cdm, schema, settings.source_timezone)
     print(
-        f"NOTE_NLP: {done.rows:,} rows written for {done.written:,} notes, {done.unchanged:,} notes unchanged, "
-        f"{done.removed:,} removed."
+        f"NOTE_NLP: {counted(done.rows, 'row')} written for {counted(done.written, 'note')}, "
+        f"{counted(done.unchanged, 'note')} unchanged, {done.removed:,} removed."
     )
     if done.other_text:
         warn(
-            f"{done.other_text:,} notes were left out, because NOTE lacks them or their text is not what was labelled. "
-            "Run `vte run`, then export again."
+            f"{counted(done.other_text, 'note was', 'notes were')} left out: missing from NOTE, or with other text "
+            "than was labelled. Run `vte run`, then export again."
         )
     if done.unknown:
-        warn(f"{done.unknown:,} notes have vte-labeller rows from another warehouse. Those rows were left alone.")
+        notes = counted(done.unknown, "note has", "notes have")
+        warn(f"{notes} vte-labeller rows from another warehouse. Those rows were left alone.")

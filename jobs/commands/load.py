@@ -16,7 +16,7 @@ def load(
     """
     from jobs.errors import SettingsError
     from jobs.files.reading import REPORT_COLUMNS, placed_rows
-    from jobs.progress import progress, say, warn
+    from jobs.progress import counted, progress, say, warn
     from jobs.settings import load_settings
     from jobs.warehouse.loading import load_reports
 
@@ -31,10 +31,10 @@ def load(
         loaded = load_reports(settings, rows, advance)
     if loaded.with_nul:
         warn(
-            f"{len(loaded.with_nul):,} reports hold a NUL byte, which PostgreSQL cannot store (the first is "
-            f"{loaded.with_nul[0]}). They were loaded without text, so the run will reject them."
+            f"{counted(len(loaded.with_nul), 'report was', 'reports were')} loaded without text, and will be rejected: "
+            f"PostgreSQL cannot store a NUL byte. The first is {loaded.with_nul[0]}."
         )
-    print(f"Loaded {loaded.new:,} new reports; {loaded.changed:,} changed, {loaded.unchanged:,} unchanged.")
+    print(f"Loaded {counted(loaded.new, 'new report')}; {loaded.changed:,} changed, {loaded.unchanged:,} unchanged.")
     if loaded.new and "patient_id" not in loaded.columns:
         say("The file has no patient_id, so each new report counts as a patient of its own.")
     if loaded.new and "exam_time" not in loaded.columns:

@@ -18,12 +18,12 @@ def report(
     from jobs.pipeline.request import Request, scope_of
     from jobs.settings import load_settings
     from jobs.summary import read_summary, write_summary
-    from jobs.warehouse.migrate import current_warehouse
+    from jobs.warehouse.migrate import warehouse_snapshot
 
     check_page_name(out)
     settings = load_settings()
     scope = scope_of(Request("backfill", first_day, last_day), settings)
-    with current_warehouse(settings) as connection:
+    with warehouse_snapshot(settings) as connection:
         summary = read_summary(connection, scope)
     write_summary(out, summary)
     print(f"Wrote {out}. Reports counted: {summary.timeline.total['reports']:,}. Open it in a browser.")

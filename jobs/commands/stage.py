@@ -10,7 +10,7 @@ from jobs.commands.job_options import AcceptRejects, Cohort, ConfirmWithdrawals,
 app = typer.Typer(help="Run the job one stage at a time, for a scheduler.", no_args_is_help=True)
 
 RunId = Annotated[int, typer.Argument(min=1, max=2**31 - 1, help="The run_id that `vte stage plan` printed.")]
-BatchNumber = Annotated[int | None, typer.Option(help="One batch. Without it, all that are unpublished.")]
+Batches = Annotated[list[int] | None, typer.Option(help="A batch; repeat for more. Default: all unpublished.")]
 
 
 @app.command()
@@ -40,36 +40,36 @@ def plan(
         accept_rejects=accept_rejects,
     )
     settings = load_settings()
-    with planned_run(settings, prepare(settings, request), request, staged=True) as (_, run, planned):
-        numbers = [batch.number for batch in planned.batches]
-    print(json.dumps({"run_id": run.run_id, "batches": numbers, "reports": planned.to_score}))
+    with planned_run(settings, prepare(settings, request), request, staged=True) as (_, run, batches):
+        numbers, reports = [batch.number for batch in batches], sum(batch.to_score for batch in batches)
+    print(json.dumps({"run_id": run.run_id, "batches": numbers, "reports": reports}))
 
 
 @app.command()
-def score(run_id: RunId, batch: BatchNumber = None) -> None:
+def score(run_id: RunId, batch: Batches = None) -> None:
     """Label the planned reports into staging."""
     from jobs.pipeline.stages import score_stage
     from jobs.settings import load_settings
 
-    score_stage(load_settings(), run_id, batch)
+    score_stage(load_settings(), run_id, batch or [])
 
 
 @app.command()
-def check(run_id: RunId, batch: BatchNumber = None) -> None:
+def check(run_id: RunId, batch: Batches = None) -> None:
     """Run the quality checks on what is staged."""
     from jobs.pipeline.stages import check_stage
     from jobs.settings import load_settings
 
-    check_stage(load_settings(), run_id, batch)
+    check_stage(load_settings(), run_id, batch or [])
 
 
 @app.command()
-def publish(run_id: RunId, batch: BatchNumber = None) -> None:
+def publish(run_id: RunId, batch: Batches = None) -> None:
     """Publish what has passed its checks."""
     from jobs.pipeline.stages import publish_stage
     from jobs.settings import load_settings
 
-    publish_stage(load_settings(), run_id, batch)
+    publish_stage(load_settings(), run_id, batch or [])
 
 
 @app.command()

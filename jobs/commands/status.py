@@ -27,15 +27,17 @@ def status(
 
 
 def _print_totals(found: dict[str, Any]) -> None:
+    from jobs.progress import counted
+
     labels = found["labels"]
     lines = {
         "Warehouse": found["warehouse"],
         "In use": f"rules {found['rules_version']}, model {found['model_version'] or 'none'}",
         "Reports": ", ".join(f"{count:,} {state}" for state, count in found["reports"].items()),
         "Labels": f"{labels['pe_positive']:,} with PE, {labels['dvt_positive']:,} with DVT, "
-        f"{labels['needs_review']:,} need review",
+        f"{labels['needs_review']:,} awaiting review",
         "Rejects": ", ".join(f"{count:,} {reason}" for reason, count in found["rejects"].items()) or "none",
-        "Stale": f"{found['stale']:,} labels" + ("; `vte backfill` renews them" if found["stale"] else ""),
+        "Stale": counted(found["stale"], "report") + (", which `vte backfill` renews" if found["stale"] else ""),
     }
     for name, line in lines.items():
         print(f"{name:<10} {line}")

@@ -2,8 +2,9 @@
 
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, make_url
+from sqlalchemy import URL, Connection, CursorResult, Engine, NullPool, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, ProgrammingError
 
 from jobs.databases.embedded import EmbeddedServer
@@ -60,6 +61,11 @@ def connect(url: URL) -> Connection:
             f"Cannot connect to {describe(url)}: {database_cause(error)}. "
             "Check that the server is up, and VTE_WAREHOUSE_URL, VTE_SOURCE_URL or VTE_OMOP_URL."
         ) from None
+
+
+def run_verbatim(connection: Connection, sql: str, **options: Any) -> CursorResult[Any]:
+    """For SQL in which no % or : is a placeholder, such as a site's own."""
+    return connection.exec_driver_sql(sql, execution_options={"no_parameters": True, **options})
 
 
 def describe(url: URL) -> str:

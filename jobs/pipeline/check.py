@@ -3,6 +3,7 @@
 It is shown counts and distinct label values, never an id or a text, so its results cannot quote one.
 """
 
+import gc
 import math
 import os
 from functools import cache
@@ -139,12 +140,17 @@ def _detail(result: Any) -> str:
 def great_expectations() -> tuple[Any, Any]:
     """The library, which takes seconds to import, and its way in for a data frame. It keeps and sends nothing."""
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    import great_expectations as gx
-    from great_expectations.data_context.types.base import (
-        DataContextConfig,
-        InMemoryStoreBackendDefaults,
-        ProgressBarsConfig,
-    )
+    gc.disable()  # the import makes no garbage to speak of, and looking for some doubles its time
+    try:
+        import great_expectations as gx
+        from great_expectations.data_context.types.base import (
+            DataContextConfig,
+            InMemoryStoreBackendDefaults,
+            ProgressBarsConfig,
+        )
+    finally:
+        gc.freeze()
+        gc.enable()
 
     config = DataContextConfig(
         store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),

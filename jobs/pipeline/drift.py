@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from jobs.progress import counted
 from jobs.warehouse.database import execute
 from jobs.warehouse.runs import CheckResult
 
@@ -28,8 +29,8 @@ def drift_checks(connection: Connection, run: Row[Any]) -> Iterator[CheckResult]
     nights = execute(connection, "check/recent_runs", run_id=run.run_id, nights=RECENT_NIGHTS).all()
     if run.held_withdrawals:
         detail = (
-            f"{run.held_withdrawals:,} reports are missing from the source, but its query or address has changed, "
-            "so their labels stay. If they should go, run with --confirm-withdrawals"
+            f"The source lacks {counted(run.held_withdrawals, 'report')}, but its query or address has changed, "
+            "so the labels stay. If they should go, run with --confirm-withdrawals"
         )
         yield CheckResult("withdrawals_held", False, detail)
     if run.deferred > max(FEWEST_REPORTS, run.planned / 2):
@@ -39,7 +40,7 @@ def drift_checks(connection: Connection, run: Row[Any]) -> Iterator[CheckResult]
         )
         yield CheckResult("unsteady_source", False, detail)
     if run.kind == "nightly":
-        detail = f"{run.scored:,} reports" if run.scored else "The source has no new or changed reports"
+        detail = counted(run.scored, "report") if run.scored else "The source has no new or changed reports"
         yield CheckResult("new_reports", run.scored > 0, detail)
         volumes = [night.labelled for night in nights if not night.bulk_load]
         if run.scored and len(volumes) >= 3:
@@ -54,7 +55,8 @@ def drift_checks(connection: Connection, run: Row[Any]) -> Iterator[CheckResult]
 
 def _volume(labelled: int, usual: float) -> CheckResult:
     steady = usual / VOLUME_FACTOR <= labelled <= usual * VOLUME_FACTOR or abs(labelled - usual) < FEWEST_REPORTS
-    return CheckResult("volume", steady, f"{labelled:,} reports were labelled, against {usual:,.0f} on a usual night")
+    detail = f"{counted(labelled, 'report was', 'reports were')} labelled, against {usual:,.0f} on a usual night"
+    return CheckResult("volume", steady, detail)
 
 
 def _rate(name: str, column: str, wording: str, run: Row[Any], nights: Sequence[Row[Any]]) -> CheckResult:

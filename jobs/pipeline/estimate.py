@@ -7,19 +7,18 @@ from jobs.models import model_folder
 from jobs.progress import say
 from jobs.settings import Settings
 from jobs.warehouse.database import execute
-from jobs.warehouse.runs import Run
+from jobs.warehouse.versions import Versions
 from vte_models.neural.card import read_card
 from vte_models.neural.devices import gpu_count
 
 LONG = 300  # seconds
 
 
-def announce_duration(connection: Connection, settings: Settings, run: Run, reports: int) -> None:
-    version = run.versions.model_version
+def announce_duration(connection: Connection, settings: Settings, versions: Versions, reports: int) -> None:
+    version = versions.model_version
     if version is None or not reports:
         return
-    with connection.begin():
-        rate = execute(connection, "ledger/scoring_rate", model_version=version).scalar()
+    rate = execute(connection, "ledger/scoring_rate", model_version=version).scalar()
     basis = "at the pace of earlier runs"
     if rate is None:
         if gpu_count():

@@ -11,13 +11,13 @@ from jobs.databases.connections import warehouse_url
 from jobs.models import model_folder, require_model
 from jobs.pipeline.drift import drift_checks
 from jobs.pipeline.request import Request, Scope
-from jobs.progress import warn
+from jobs.progress import counted, warn
 from jobs.settings import Settings
 from jobs.source import Source
 from jobs.warehouse import runs
-from jobs.warehouse.database import execute, open_warehouse
+from jobs.warehouse.database import execute, open_warehouse, set_clock
 from jobs.warehouse.migrate import migrate
-from jobs.warehouse.versions import Versions, rules_since
+from jobs.warehouse.versions import Versions, rules_since, versions_by_run
 from vte_models import Labeller
 from vte_models.errors import VteError
 
@@ -25,9 +25,12 @@ from vte_models.errors import VteError
 def begin_run(
     connection: Connection, settings: Settings, source: Source, request: Request, scope: Scope, staged: bool = False
 ) -> runs.Run:
-    migrate(connection)
+    # A preview tries out a new release. An upgrade would lock out the one that still does the nightly work.
+    migrate(connection, upgrade=request.kind != "preview")
     runs.clear_abandoned_runs(connection)
     with connection.begin():
+        if request.kind != "preview":
+            set_clock(connection, settings.source_timezone)
         return runs.open_run(
             connection,
             request.kind,
@@ -51,6 +54,14 @@ def pin_versions(connection: Connection, settings: Settings, request: Request) -
     return Versions(rules_version, since, model.version, model.activated_at)
 
 
+def mention_later_rules(connection: Connection, versions: Versions) -> None:
+    if any(other.rules_since > versions.rules_since for other in versions_by_run(connection).values()):
+        warn(
+            "Other rules were put in use after these, and their labels are left alone. "
+            "To go back to these rules, run `vte backfill --revert-rules`."
+        )
+
+
 def finish_run(connection: Connection, run_id: int) -> Row[Any]:
     """Closes the run, as failed if any of it is unpublished, and returns its row of the ledger."""
     with connection.begin():
@@ -61,7 +72,8 @@ def finish_run(connection: Connection, run_id: int) -> Row[Any]:
         if run.kind == "preview":
             runs.close_run(connection, run_id, "succeeded")
         elif unpublished or run.scanned_at is None:
-            cause = f"{len(unpublished)} of its batches were not published. The next run takes them up."
+            left = counted(len(unpublished), "batch was", "batches were")
+            cause = f"{left} not published. The next run takes up the rest."
             runs.close_run(connection, run_id, "failed", " ".join(filter(None, [run.error, cause])))
         else:
             results = list(drift_checks(connection, run))
@@ -100,10 +112,10 @@ def outcome(run: Row[Any]) -> str:
     if run.status != "succeeded":
         return f"Run {run.run_id} {run.status}. {run.error or ''}".strip()
     if not run.planned:
-        return f"Run {run.run_id}: nothing to do. Scored 0 reports; the source has {run.source_rows:,} rows."
-    deferred = f" {run.deferred:,} changed during the run and are left to the next." if run.deferred else ""
+        return f"Run {run.run_id}: nothing to do. Scored 0 reports; the source has {counted(run.source_rows, 'row')}."
+    deferred = f" Left {run.deferred:,} that changed meanwhile to the next run." if run.deferred else ""
     return (
-        f"Run {run.run_id}: scored {run.scored:,} reports. Labelled {run.labelled:,} ({run.pe_positive:,} with PE, "
-        f"{run.dvt_positive:,} with DVT), rejected {run.rejected:,}, withdrew {run.withdrawn:,}, "
-        f"merged {run.merged:,} addenda.{deferred}"
+        f"Run {run.run_id}: scored {counted(run.scored, 'report')}. Labelled {run.labelled:,} ({run.pe_positive:,} "
+        f"with PE, {run.dvt_positive:,} with DVT), rejected {run.rejected:,}, withdrew {run.withdrawn:,}, "
+        f"merged {counted(run.merged, 'addendum', 'addenda')}.{deferred}"
     )

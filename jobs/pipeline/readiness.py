@@ -7,17 +7,20 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import URL, text
+from sqlalchemy import URL
 
 from jobs.databases.connections import connect, warehouse_name, warehouse_url
 from jobs.errors import SettingsError
 from jobs.models import require_model
+from jobs.progress import counted
 from jobs.settings import Settings
 from jobs.source import SourceRow, open_source
+from jobs.source.rows import OPTIONAL_COLUMNS, REQUIRED_COLUMNS
 from jobs.spark.java import find_java
 from jobs.spark.readers import LabellerSpec, ship_labeller, worker_labeller
-from jobs.spark.session import spark_session
+from jobs.spark.session import spark_context
 from jobs.spark.task import task_failure
+from jobs.warehouse.database import execute
 from jobs.warehouse.migrate import schema_version
 from vte_models import Labeller
 from vte_models.errors import VteError
@@ -26,13 +29,6 @@ from vte_models.neural.card import read_card
 SAMPLE_ROWS = 200
 OLDEST_POSTGRES = 14
 MADE_UP_REPORT = "IMPRESSION: Acute pulmonary embolism in the right lower lobe."
-
-MAY_WRITE = """
-    select current_setting('transaction_read_only') = 'off' and has_database_privilege(current_database(), 'temp')
-        and coalesce(
-            has_schema_privilege(to_regnamespace('vte'), 'create'), has_database_privilege(current_database(), 'create')
-        )
-"""
 
 
 @dataclass
@@ -58,7 +54,7 @@ class Readiness:
             release = (connection.dialect.server_version_info or (0,))[0]
             if release < OLDEST_POSTGRES:
                 raise SettingsError(f"{name} is PostgreSQL {release}. Use {OLDEST_POSTGRES} or later.")
-            if not connection.scalar(text(MAY_WRITE)):
+            if not execute(connection, "check/may_write").scalar():
                 raise SettingsError(
                     f"{name} may not write labels. The account needs temporary tables, and to own schema vte "
                     "or have the right to create it."
@@ -85,10 +81,11 @@ class Readiness:
         usable = problems.pop(None, 0)
         rejects = ", ".join(f"{count} {problem}" for problem, count in problems.most_common())
         if usable * 2 < len(rows):
-            raise SettingsError(f"Most of {len(rows)} sample rows would be rejected ({rejects}). Mend the query.")
+            raise SettingsError(f"Most sample rows would be rejected ({rejects}). Mend the query.")
         self.databases.append(source.url)
-        sample = f"{len(rows)} sample rows" + (f", of which a run would reject {rejects}" if rejects else "")
-        return f"{self.settings.source_query} gives {', '.join(source.columns)}; {sample}"
+        sample = counted(len(rows), "sample row") + (f", of which a run would reject {rejects}" if rejects else "")
+        columns = [name for name in REQUIRED_COLUMNS + OPTIONAL_COLUMNS if name in source.columns]
+        return f"{self.settings.source_query} gives {', '.join(columns)}; {sample}"
 
     def rules(self) -> str:
         return f"version {Labeller(self.settings.vocabulary).rules_version}"
@@ -107,16 +104,16 @@ class Readiness:
 
     def spark(self) -> str:
         """Does on a worker what scoring does: loads the rules and the model, and reaches both databases."""
-        session = spark_session(self.settings)
+        context = spark_context(self.settings)
         vocabulary = self.settings.vocabulary
-        labeller = ship_labeller(session, Labeller(vocabulary).rules_version, vocabulary, self.model_folder)
+        labeller = ship_labeller(context, Labeller(vocabulary).rules_version, vocabulary, self.model_folder)
         try:
-            [fault] = session.sparkContext.parallelize([self.databases], 1).map(partial(_on_worker, labeller)).collect()
+            [fault] = context.parallelize([self.databases], 1).map(partial(_on_worker, labeller)).collect()
         except Exception as error:  # py4j has no common base for what the JVM raises
             raise task_failure(error) from None
         if fault:
             raise type(fault)(f"On a Spark worker: {fault}")
-        return f"{self.settings.spark_master}, version {session.version}; a worker labelled a made-up report"
+        return f"{self.settings.spark_master}, version {context.version}; a worker labelled a made-up report"
 
 
 def _problem(row: SourceRow, copies: int) -> str | None:

@@ -10,6 +10,7 @@ from functools import partial
 from sqlalchemy import URL
 
 from jobs.databases.connections import warehouse_url
+from jobs.progress import progress
 from jobs.settings import Settings
 from jobs.source import Source
 from jobs.warehouse.database import execute, open_warehouse
@@ -21,13 +22,17 @@ SMALLEST_PART, LARGEST_PART = 50, 5000
 
 @contextmanager
 def scoring(
-    settings: Settings, source: Source, run: Run, batches: Sequence[Batch], advance: Callable[[int], None]
+    settings: Settings,
+    source: Source,
+    run: Run,
+    batches: Sequence[Batch],
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Iterator[Iterator[Batch]]:
     """Yields the batches as each is staged. Spark scores the next while the caller checks and publishes this one."""
-    spark = _SparkScorer(settings, source, run) if any(batch.to_score for batch in batches) else None
+    spark = _SparkScorer(settings, source, run, meanwhile) if any(batch.to_score for batch in batches) else None
     url = warehouse_url(settings)
 
-    with ThreadPoolExecutor(1) as thread:
+    with progress("Scoring", sum(batch.to_score for batch in batches)) as advance, ThreadPoolExecutor(1) as thread:
         upcoming = (thread.submit(_stage, url, spark, batch) for batch in batches)
 
         def staged(current: Future[Batch] | None) -> Iterator[Batch]:
@@ -64,18 +69,18 @@ def _stage(url: URL, spark: "_SparkScorer | None", batch: Batch) -> Batch:
 
 
 class _SparkScorer:
-    def __init__(self, settings: Settings, source: Source, run: Run) -> None:
+    def __init__(self, settings: Settings, source: Source, run: Run, meanwhile: Callable[[], object]) -> None:
         # Imported here, so that a run with nothing to score never loads Spark.
         from jobs.models import model_folder
         from jobs.spark.readers import ship_labeller
-        from jobs.spark.session import spark_session
+        from jobs.spark.session import spark_context
         from jobs.spark.task import ScoreTask
 
         model = model_folder(settings, run.versions.model_version) if run.versions.model_version else None
-        spark = spark_session(settings)
+        spark = spark_context(settings, meanwhile)
         labeller = ship_labeller(spark, run.versions.rules_version, settings.vocabulary, model)
         self.task = partial(ScoreTask, warehouse_url(settings), source, labeller)
-        self.context = spark.sparkContext
+        self.context = spark
         self.scored = self.context.accumulator(0)
         self.tag = f"vte-{secrets.token_hex(8)}"
         self.cancelled = False

@@ -2,34 +2,33 @@
 
 from typing import Any
 
-from jobs.databases.connections import warehouse_name, warehouse_url
+from jobs.databases.connections import warehouse_name
 from jobs.models import model_in_use
 from jobs.pipeline.lifecycle import pin_versions
 from jobs.pipeline.request import Request
 from jobs.settings import Settings
-from jobs.warehouse.database import execute, open_warehouse
-from jobs.warehouse.migrate import schema_version
-from jobs.warehouse.versions import versions_by_run
+from jobs.warehouse.database import execute
+from jobs.warehouse.migrate import warehouse_snapshot
+from jobs.warehouse.versions import staleness
 
 STATES = ("labelled", "rejected", "withdrawn", "merged")
 
 
 def read_status(settings: Settings, runs: int) -> dict[str, Any] | None:
-    """None when no run has created the schema."""
-    with open_warehouse(warehouse_url(settings)) as connection:
-        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        if not schema_version(connection)[0]:
+    """None before the first run."""
+    with warehouse_snapshot(settings) as connection:
+        if not (latest := execute(connection, "ledger/latest_runs", runs=max(runs, 1)).all()):
             return None
         current = pin_versions(connection, settings, Request(rules_only=model_in_use(settings) is None))
-        stale_runs = [run_id for run_id, versions in versions_by_run(connection).items() if current.renews(versions)]
-        states = execute(connection, "ledger/states", stale_runs=stale_runs).all()
+        stale = staleness(connection, current)
+        states = execute(connection, "ledger/states", stale.pieces(), **stale._asdict()).all()
         return {
             "warehouse": warehouse_name(settings),
             "rules_version": current.rules_version,
             "model_version": current.model_version,
             "reports": {state: sum(row.reports for row in states if row.state == state) for state in STATES},
             "rejects": {row.reason: row.reports for row in states if row.state == "rejected"},
-            "stale": sum(row.stale for row in states if row.state == "labelled"),
+            "stale": sum(row.stale for row in states),
             "labels": execute(connection, "ledger/label_counts").one()._asdict(),
-            "runs": [row._asdict() for row in execute(connection, "ledger/latest_runs", runs=runs)],
+            "runs": [row._asdict() for row in latest[:runs]],
         }

@@ -3,7 +3,7 @@
 from sqlalchemy import URL
 from sqlalchemy.exc import DBAPIError
 
-from jobs.databases.connections import DRIVERS, connect, describe, source_sql, source_url
+from jobs.databases.connections import DRIVERS, connect, describe, run_verbatim, source_sql, source_url
 from jobs.errors import SettingsError, is_connection_lost
 from jobs.settings import Settings
 from jobs.source.portable import PortableSource
@@ -21,10 +21,7 @@ def open_source(settings: Settings) -> Source:
     query = parse_query(source_sql(settings), backend)
     with connect(url) as connection:
         try:
-            probe = f"{query.select('*')} WHERE 1 = 0"
-            description = connection.exec_driver_sql(
-                probe, execution_options={"no_parameters": True}
-            ).cursor.description
+            description = run_verbatim(connection, f"{query.select('*')} WHERE 1 = 0").cursor.description
         except DBAPIError as error:
             if is_connection_lost(error) or error.connection_invalidated:
                 raise source_lost(url, error) from None

@@ -36,8 +36,11 @@ class PortableSource(Source):
     def _row(self, values: Sequence[Any]) -> SourceRow:
         when, report_id, patient_id, addendum_to, status, encounter_id, exam_name, own_fingerprint, body = values
         text = as_text(body)
+        try:
+            exam_time, unreadable = _in_utc(when, self.timezone), False
+        except ValueError:
+            exam_time, unreadable = None, True
         metadata = (
-            _in_utc(when, self.timezone),
             _identifier(report_id),
             _identifier(patient_id),
             _identifier(addendum_to),
@@ -46,7 +49,8 @@ class PortableSource(Source):
             _storable(exam_name) or None,
         )
         content = text if own_fingerprint is None else repr(own_fingerprint)
-        return SourceRow(digest(*metadata, content), *metadata, text)
+        fingerprint = digest("unreadable" if unreadable else exam_time, *metadata, content)
+        return SourceRow(fingerprint, exam_time, *metadata, unreadable, text)
 
 
 def _storable(value: object) -> str:
@@ -80,8 +84,3 @@ def _in_utc(value: object, timezone: str) -> str | None:
         return moment.astimezone(UTC).replace(tzinfo=None).isoformat(" ")
     except OverflowError:  # years 1 and 9999 are placeholders for no date
         return None
-    except ValueError:
-        raise SettingsError(
-            "The source has an exam_time that is neither a date, a time nor text such as 2024-03-01 14:30. "
-            "Convert the column in the source query."
-        ) from None

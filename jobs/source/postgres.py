@@ -23,10 +23,14 @@ def readable_columns(
     # Such a database checks no bytes going in, but refuses to send out a single one that is not UTF-8.
     if not binary_text and connection.exec_driver_sql("SHOW server_encoding").scalar() == "SQL_ASCII":
         columns["text"], binary_text = f"convert_to({columns['text']}::text, 'SQL_ASCII')", True
-    # The cast is made to fail unless the year comes first: it would take 01/02/2024 for January in any country.
     if types["exam_time"] in _TEXT_TYPES:
         time = f"btrim({columns['exam_time']})"
-        columns["exam_time"] = f"(CASE WHEN {time} ~ '^[0-9]{{4}}' THEN {time} ELSE 'bad' || nullif({time}, '') END)"
+        # Unless the year must come first, 01/02/2024 would be taken for January in any country.
+        readable = f"{time} ~ '^[0-9]{{4}}' AND {time} !~ '^0000'"
+        if (connection.dialect.server_version_info or ()) >= (16,):
+            readable += f" AND pg_input_is_valid({time}, 'timestamptz')"
+        columns["exam_time"] = f"(CASE WHEN {readable} THEN {time} END)"
+        columns["unreadable_time"] = f"(btrim({time}, '0-:. ') <> '' AND NOT ({readable}))"  # zeros are no date
     return columns, binary_text
 
 
@@ -39,6 +43,8 @@ class PostgresSource(Source):
     def write_scan(self, file: IO[bytes]) -> None:
         with self._reading() as connection:
             cursor = connection.connection.cursor()
+            # The planner takes hashing for cheap, and would otherwise not share it among the server's workers.
+            cursor.execute("SET LOCAL parallel_tuple_cost = 0")
             cursor.copy_expert(f"COPY ({self._select(SCAN_FIELDS)}) TO STDOUT (FORMAT csv)", file)
 
     def _select_rows(self) -> str:
@@ -55,8 +61,9 @@ class PostgresSource(Source):
             return f"CASE WHEN btrim({text(name)}) <> '' AND length({text(name)}) <= {LONGEST_ID} THEN {text(name)} END"
 
         exam_time = f"({self._column('exam_time')}::timestamptz AT TIME ZONE 'UTC')::text"
+        unreadable_time = f"{self._column('unreadable_time')}::boolean IS TRUE"
         hashed = [
-            exam_time,
+            f"CASE WHEN {unreadable_time} THEN 'unreadable' ELSE {exam_time} END",
             *map(text, ("patient_id", "addendum_to", "status", "encounter_id", "exam_name")),
             f"coalesce({text('fingerprint')}, {text('text')})",
         ]
@@ -64,6 +71,7 @@ class PostgresSource(Source):
         expressions = {
             "fingerprint": "md5(concat({}))".format(", '\x1f', ".join(hashed)),
             "exam_time": exam_time,
+            "unreadable_time": unreadable_time,
             "status": f"nullif(lower(btrim({text('status')}, ' \t\r\n')), '')",
             "exam_name": f"nullif({text('exam_name')}, '')",
             # A huge text is cut, but to a length that the labeller still refuses, at four bytes a character.

@@ -11,7 +11,7 @@ import psycopg2
 from sqlalchemy import URL, Connection
 from sqlalchemy.exc import DBAPIError
 
-from jobs.databases.connections import connect, describe
+from jobs.databases.connections import connect, describe, run_verbatim
 from jobs.errors import SettingsError, UnavailableError, database_cause, is_connection_lost
 from jobs.source.query import SiteQuery
 from jobs.source.rows import SourceRow
@@ -68,8 +68,7 @@ class Source(ABC):
         return self.columns.get(name, "NULL")
 
     def _stream(self, connection: Connection, select: str) -> Iterator[Sequence[Any]]:
-        options = {"no_parameters": True, "stream_results": True}
-        with connection.exec_driver_sql(select, execution_options=options) as result:
+        with run_verbatim(connection, select, stream_results=True) as result:
             yield from result
 
     @contextmanager
@@ -83,5 +82,5 @@ class Source(ABC):
                 raise source_lost(self.url, error) from None
             raise SettingsError(
                 f"The source query failed while reading rows: {database_cause(error)}. Run it by hand to see the full "
-                "message, and check that exam_time is a date, a time or text such as 2024-03-01 14:30 in every row."
+                "message, and check that exam_time is a date, a time or text such as 2024-03-01 14:30."
             ) from None

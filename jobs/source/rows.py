@@ -3,7 +3,9 @@
 from hashlib import md5
 from typing import Literal, NamedTuple
 
-RowFault = Literal["missing_report_id", "duplicate_report_id", "missing_patient_id", "unrecognised_status"]
+RowFault = Literal[
+    "missing_report_id", "duplicate_report_id", "missing_patient_id", "unrecognised_status", "unreadable_exam_time"
+]
 
 REQUIRED_COLUMNS = ("report_id", "patient_id", "exam_time", "text")
 OPTIONAL_COLUMNS = ("encounter_id", "exam_name", "status", "addendum_to", "fingerprint")
@@ -34,6 +36,7 @@ class SourceRow(NamedTuple):
     status: str | None  # lower case
     encounter_id: str | None
     exam_name: str | None
+    unreadable_time: bool  # the source gives an exam_time, but not one that can be read safely
     text: str
 
     @property
@@ -46,7 +49,7 @@ class SourceRow(NamedTuple):
         # Guessing that an unknown status is live could keep a label on a report that was voided.
         if self.status not in REPORT_STATUS and self.status not in RETRACTED:
             return "unrecognised_status"
-        return None
+        return "unreadable_exam_time" if self.unreadable_time else None
 
 
 SCAN_FIELDS = SourceRow._fields[:6]

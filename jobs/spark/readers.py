@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from pyspark.sql import SparkSession
+from pyspark import SparkContext
 
 from jobs.errors import SettingsError
-from jobs.spark.session import ShippedFolder, ship_folder
+from jobs.spark.shipping import ShippedFolder, ship_folder
 from vte_models import Labeller
 
 
@@ -20,7 +20,7 @@ class LabellerSpec:
     secret: bytes  # lets this run's workers, and nobody else, use the processes that hold the GPUs
 
 
-def ship_labeller(spark: SparkSession, rules_version: str, vocabulary: Path | None, model: Path | None) -> LabellerSpec:
+def ship_labeller(spark: SparkContext, rules_version: str, vocabulary: Path | None, model: Path | None) -> LabellerSpec:
     return LabellerSpec(
         rules_version=rules_version,
         vocabulary=ship_folder(spark, vocabulary) if vocabulary else None,

@@ -1,23 +1,22 @@
-"""The Spark session: private and quiet by default, with a way to send folders to its workers."""
+"""Starts Spark, private and quiet by default. The job maps functions over ranges, so it needs no SQL session."""
 
 import atexit
 import fcntl
-import hashlib
 import os
 import shlex
 import shutil
 import sys
-import tarfile
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pyspark import SparkFiles
+from pyspark import SparkContext
 from pyspark.errors import PySparkRuntimeError
-from pyspark.sql import SparkSession
+from pyspark.java_gateway import launch_gateway
 
 from jobs.errors import SettingsError, SparkUnavailableError
 from jobs.machine import file_lock
@@ -45,14 +44,17 @@ def is_local(master: str) -> bool:
     return master.partition("[")[0] == "local"
 
 
-def spark_session(settings: Settings) -> SparkSession:
-    """The process's one session, started on first use. It stops, and its scratch folder goes, when the process ends."""
-    if session := SparkSession.getActiveSession():
-        return session
+def spark_context(settings: Settings, meanwhile: Callable[[], object] = lambda: None) -> SparkContext:
+    """The process's one context, started on first use. It stops, and its scratch folder goes, when the process ends.
+
+    `meanwhile` is called while Java starts, which leaves Python idle for over a second.
+    """
+    if context := SparkContext._active_spark_context:
+        return context
     scratch = _claim_scratch(settings)
     conf = _conf(settings, scratch)
     (scratch / "log4j2.properties").write_text(NO_LOGS)
-    # In a file, because properties given to the builder show on Java's command line, secrets among them.
+    # In a file, because properties given in a SparkConf show on Java's command line, secrets among them.
     properties = scratch / "spark.properties"
     properties.write_text("".join(f"{name} {value}\n".replace("\\", "\\\\") for name, value in conf.items()), "utf-8")
     os.environ.update(
@@ -65,30 +67,36 @@ def spark_session(settings: Settings) -> SparkSession:
         SPARK_LOCAL_IP=conf["spark.driver.bindAddress"],
         SPARK_LOCAL_DIRS=str(scratch),
     )
+    with ThreadPoolExecutor(1) as thread:
+        java = thread.submit(launch_gateway)
+        meanwhile()
+    if isinstance(java.exception(), PySparkRuntimeError):
+        raise SettingsError("Spark's Java process did not start. Check JAVA_HOME and spark_conf.")
     try:
-        session = SparkSession.builder.getOrCreate()
-    except PySparkRuntimeError:
-        raise SettingsError("Spark's Java process did not start. Check JAVA_HOME and spark_conf.") from None
+        context = SparkContext(gateway=java.result())
     except Exception as error:  # py4j has no common base for what the JVM raises
         cause = str(getattr(error, "java_exception", None) or error).partition("\n")[0]  # no report has been read yet
         raise SparkUnavailableError(
             f"Spark did not start on {settings.spark_master}: {cause}. "
             "Check that the master is up, and VTE_SPARK_MASTER and spark_conf."
         ) from None
-    atexit.register(_stop, session)
+    # The thread that listens to Java prints a traceback when Java goes, beside the message that says so.
+    context._accumulatorServer.handle_error = lambda *_: None  # type: ignore[method-assign]
+    atexit.register(_stop, context)
     if settings.spark_master.startswith("spark:") and conf.get("spark.dynamicAllocation.enabled") != "true":
-        _await_executor(session)
-    return session
+        _await_executor(context)
+    return context
 
 
-def _stop(session: SparkSession) -> None:
-    with suppress(ConnectionError):  # a JVM that has died was reported already
-        session.stop()
+def _stop(context: SparkContext) -> None:
+    """Java's half alone: `context.stop()` would go on to wait a second for a thread that ends with the process."""
+    with suppress(Exception):  # a JVM that has died was reported already
+        context._jsc.stop()
 
 
-def _await_executor(session: SparkSession) -> None:
+def _await_executor(spark: SparkContext) -> None:
     """Left to itself, Spark would wait for ever, in silence, on a cluster that has no room."""
-    context = session.sparkContext._jsc.sc()
+    context = spark._jsc.sc()
     deadline = time.monotonic() + EXECUTOR_WAIT_SECONDS
     while context.getExecutorMemoryStatus().size() < 2:  # the driver counts as one
         if context.isStopped() or time.monotonic() > deadline:
@@ -121,10 +129,9 @@ def _conf(settings: Settings, scratch: Path) -> dict[str, str]:
         "spark.driver.defaultJavaOptions": f"{QUICK_START} {java_options}",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
-        "spark.sql.session.timeZone": "UTC",
-        "spark.sql.warehouse.dir": (scratch / "tables").as_uri(),
         **(ALONE if is_local(master) else ON_A_CLUSTER),
         "spark.executorEnv.HF_HUB_OFFLINE": "1",
+        "spark.executorEnv.PYTHONSAFEPATH": "1",  # or a worker would import from the folder that the command ran in
         **{f"spark.executorEnv.{name}": "1" for name in ONE_THREAD},
     } | site
 
@@ -147,31 +154,3 @@ def _remove_if_abandoned(folder: Path) -> None:
         stack.callback(os.close, handle)
         fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
         shutil.rmtree(folder, ignore_errors=True)
-
-
-@dataclass(frozen=True)
-class ShippedFolder:
-    """Stands for a folder of the driver's inside a task."""
-
-    name: str  # an absolute path where the workers share the driver's disk
-
-    def path(self) -> Path:
-        if Path(self.name).is_absolute():
-            return Path(self.name)
-        unpacked = Path(SparkFiles.get(self.name))
-        unpacked.chmod(0o700)  # Spark unpacks it for all to read, and a site's model is patient data
-        return unpacked / self.name
-
-
-def ship_folder(spark: SparkSession, folder: Path) -> ShippedFolder:
-    """Sends a model or a vocabulary to each executor, once a session, so that a cluster needs no shared disk."""
-    context = spark.sparkContext
-    if is_local(str(context.master)):
-        return ShippedFolder(str(folder.resolve()))
-    name = f"vte-{hashlib.sha256(bytes(folder.resolve())).hexdigest()[:16]}"
-    archive = Path(os.environ["SPARK_LOCAL_DIRS"]) / f"{name}.tar"
-    if not archive.exists():
-        with tarfile.open(archive, "w", dereference=True) as tar:
-            tar.add(folder, arcname=name)
-        context.addArchive(f"{archive.as_uri()}#{name}")
-    return ShippedFolder(name)

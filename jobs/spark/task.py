@@ -1,21 +1,19 @@
 """What a Spark task does: reads its part of a batch from the source, labels it, and stages the result."""
 
-import csv
-import io
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import astuple
-from sqlalchemy import URL, Connection, Row, text
+from sqlalchemy import URL, Row, text
 
 from jobs import errors
 from jobs.source import Source, SourceRow
 from jobs.source.rows import REPORT_STATUS, in_reading_order, text_hash
 from jobs.spark.readers import LabellerSpec, worker_labeller
-from jobs.warehouse.database import execute, open_warehouse
+from jobs.warehouse.database import copy_rows, execute, open_warehouse
 from jobs.warehouse.runs import Batch
 from vte_models import Labeller
 from vte_models.errors import VteError
@@ -58,8 +56,8 @@ class ScoreTask:
             labels += [_unlabelled(report_id, "deferred") for report_id in changed]
             claim = text(f"INSERT INTO {tables['parts']} VALUES (:first) ON CONFLICT DO NOTHING")
             if connection.execute(claim, {"first": places[0]}).rowcount:
-                _copy(connection, tables["labels"], labels)
-                _copy(connection, tables["findings"], findings)
+                copy_rows(connection, tables["labels"], labels)
+                copy_rows(connection, tables["findings"], findings)
             connection.commit()
         return len(labels)
 
@@ -112,7 +110,7 @@ def _label(labeller: Labeller, families: list[list[SourceRow]]) -> tuple[list[tu
         [[addendum.text for addendum in parts[1:]] for parts in sound],
     )
     for parts, result in zip(sound, results, strict=True):
-        _, exam_time, report_id, patient_id, _, status, encounter_id, exam_name, _ = parts[0]
+        _, exam_time, report_id, patient_id, _, status, encounter_id, exam_name, _, _ = parts[0]
         state = "rejected" if result.reject_reason else "labelled"
         labels.append(
             (report_id, patient_id, encounter_id, exam_time, exam_name, REPORT_STATUS[status], text_hash(parts))
@@ -136,10 +134,3 @@ def _problem(parts: list[SourceRow]) -> str | None:
 
 def _unlabelled(report_id: str | None, state: str, reason: str | None = None) -> tuple:
     return (report_id, None, None, None, None, None, None, state, reason, 0, 0, *_NO_LABELS)
-
-
-def _copy(connection: Connection, table: str, rows: Iterable[tuple]) -> None:
-    lines = io.StringIO()
-    csv.writer(lines).writerows(rows)
-    content = io.BytesIO(lines.getvalue().encode(errors="replace"))
-    connection.connection.cursor().copy_expert(f"COPY {table} FROM STDIN (FORMAT csv)", content, 1 << 18)

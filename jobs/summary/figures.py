@@ -1,4 +1,4 @@
-"""Reads the summary's figures, all from one snapshot of the warehouse."""
+"""Reads the summary's figures, from a snapshot of the warehouse."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -52,7 +52,6 @@ def read_summary(connection: Connection, scope: Scope) -> Summary:
         pieces = {"in_range": _IN_RANGE if is_narrowed else "TRUE"}
         return execute(connection, f"summary/{name}", pieces, **scope.values(), **values).all()
 
-    connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
     connection.execute(text("SELECT set_config('TimeZone', :zone, true)"), {"zone": scope.timezone})
 
     months: dict[int | None, Counter[str]] = defaultdict(Counter)

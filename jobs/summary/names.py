@@ -54,4 +54,5 @@ REJECT_REASONS = {
     "missing_patient_id": "No patient id",
     "rejected_addendum": "Unusable addendum",
     "unrecognised_status": "Unknown status",
+    "unreadable_exam_time": "Unreadable exam time",
 }

@@ -1,7 +1,9 @@
 """Connections to the warehouse, its locks, and the statements under `sql/`."""
 
+import csv
+import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -50,11 +52,24 @@ def take_write_lock(connection: Connection) -> None:
     connection.execute(text("SELECT pg_advisory_xact_lock(:key, 0)"), {"key": WRITE_LOCK})
 
 
+def set_clock(connection: Connection, zone: str) -> None:
+    """The definitions count days in this time zone."""
+    connection.execute(text("UPDATE vte.clock SET time_zone = :zone WHERE time_zone <> :zone"), {"zone": zone})
+
+
 def execute(connection: Connection, name: str, pieces: Mapping[str, str] = {}, /, **values: Any) -> CursorResult[Any]:
     """Runs `sql/<name>.sql`. A `:word` there is a piece of our own SQL, such as a table's name, or else a value."""
     pieces = _COLUMN_LISTS | dict(pieces)
     sql = re.sub(r"(?<![:\w]):(\w+)", lambda match: pieces.get(match[1], match[0]), read_sql(name))
     return connection.execute(text(sql), values)
+
+
+def copy_rows(connection: Connection, table: str, rows: Iterable[Sequence[Any]]) -> None:
+    """The rows are held in memory. An empty text becomes null."""
+    lines = io.StringIO()
+    csv.writer(lines).writerows(rows)
+    content = io.BytesIO(lines.getvalue().encode(errors="replace"))
+    connection.connection.cursor().copy_expert(f"COPY {table} FROM STDIN (FORMAT csv)", content, 1 << 18)
 
 
 @cache

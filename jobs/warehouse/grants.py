@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, text
 
+from jobs.databases.connections import run_verbatim
+
 
 def created_relations(migrations: Iterable[tuple[str, str]]) -> list[str]:
     """Named in the migrations, so never a staging table or one of the site's own, which could hold report text."""
@@ -20,4 +22,4 @@ def renew_grants(connection: Connection, migrations: Iterable[tuple[str, str]]) 
     roles = text("SELECT quote_ident(rolname) FROM pg_roles JOIN vte.analyst_role ON name = rolname")
     for role in connection.scalars(roles).all():
         grants = f"GRANT USAGE ON SCHEMA vte TO {role}; GRANT SELECT ON {relations} TO {role}"
-        connection.exec_driver_sql(grants, execution_options={"no_parameters": True})
+        run_verbatim(connection, grants)

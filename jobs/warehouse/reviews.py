@@ -10,7 +10,7 @@ from jobs.settings import Settings
 from jobs.source import open_source
 from jobs.source.rows import in_reading_order, text_hash
 from jobs.warehouse.database import execute
-from jobs.warehouse.migrate import current_warehouse
+from jobs.warehouse.migrate import warehouse_snapshot
 from vte_models.batches import batched
 from vte_models.labels import LABEL_COLUMNS
 
@@ -21,7 +21,7 @@ _AT_ONCE = 2000
 
 def reviewed_reports(settings: Settings) -> Iterator[Report]:
     """Each reviewed report with the labels that the reviewer gave, as long as its text is what they saw."""
-    with current_warehouse(settings) as connection:
+    with warehouse_snapshot(settings) as connection:
         for review, report in with_text(connection, settings, execute(connection, "ledger/reviewed").all()):
             given = {column: value for column in LABEL_COLUMNS if (value := review._mapping.get(column)) is not None}
             for kind in ("pe", "dvt"):
@@ -32,13 +32,13 @@ def reviewed_reports(settings: Settings) -> Iterator[Report]:
 
 def published_report(settings: Settings, report_id: str) -> Report | None:
     """A report as the source now has it, with its addenda. The id of an addendum gives its parent."""
-    with current_warehouse(settings) as connection:
+    with warehouse_snapshot(settings) as connection:
         ids = execute(connection, "ledger/family", report_id=report_id).scalars().all()
         return next(_fetch(connection, settings, ids), None)
 
 
 def published_label(settings: Settings, report_id: str) -> dict[str, Any] | None:
-    with current_warehouse(settings) as connection:
+    with warehouse_snapshot(settings) as connection:
         row = execute(connection, "ledger/published_label", report_id=report_id).first()
         return row._asdict() if row else None
 

@@ -1,6 +1,6 @@
 """The ledger of runs and their batches, which is all that one stage hands to the next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -84,14 +84,6 @@ def close_run(connection: Connection, run_id: int, status: str, error: str | Non
     execute(connection, "ledger/close_run", run_id=run_id, status=status, error=error)
 
 
-def forget_run(connection: Connection, run_id: int) -> None:
-    """Leaves no trace of a run that only planned."""
-    with connection.begin():
-        drop_staging(connection, run_id)
-        for table in ("run_batch", "run"):
-            connection.execute(text(f"DELETE FROM vte.{table} WHERE run_id = :run_id"), {"run_id": run_id})
-
-
 def clear_abandoned_runs(connection: Connection) -> None:
     """Closes the runs that were killed, and drops what they had staged."""
     with connection.begin():
@@ -100,23 +92,19 @@ def clear_abandoned_runs(connection: Connection) -> None:
             close_run(connection, run_id, "abandoned")
 
 
-def read_batches(connection: Connection, run_id: int, number: int | None = None, lock: bool = False) -> list[Batch]:
-    """All the batches of a run, or the one with this number."""
-    rows = connection.execute(
-        text(
-            "SELECT run_id, batch, stage, first_place, last_place, planned, to_score FROM vte.run_batch "
-            "WHERE run_id = :run_id AND batch = coalesce(:number, batch) ORDER BY batch" + " FOR UPDATE" * lock
-        ),
-        {"run_id": run_id, "number": number},
-    ).all()
-    if number is not None and not rows:
-        raise VteError(f"Run {run_id} has no batch {number}. `vte stage plan` printed the numbers of its batches.")
-    return [Batch(*row) for row in rows]
+def read_batches(connection: Connection, run_id: int, numbers: Sequence[int] = ()) -> list[Batch]:
+    """All the batches of a run, or those with these numbers."""
+    batches = [Batch(*row) for row in execute(connection, "ledger/batches", run_id=run_id)]
+    if unknown := set(numbers) - {batch.number for batch in batches}:
+        raise VteError(f"Run {run_id} has no batch {min(unknown)}. `vte stage plan` printed the numbers it has.")
+    return [batch for batch in batches if not numbers or batch.number in numbers]
 
 
 def lock_batch(connection: Connection, batch: Batch) -> Stage:
     """How far the batch has come. Nobody else moves it on until this transaction ends."""
-    return read_batches(connection, batch.run_id, batch.number, lock=True)[0].stage
+    return connection.scalar(
+        text("SELECT stage FROM vte.run_batch WHERE run_id = :run_id AND batch = :number FOR UPDATE"), batch._asdict()
+    )
 
 
 def set_stage(connection: Connection, batch: Batch, stage: Stage) -> None:

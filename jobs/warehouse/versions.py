@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import Connection, text
+
+from jobs.warehouse.database import read_sql
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,23 @@ class Versions:
         """Whether a label of theirs is stale beside one of ours."""
         differ = (self.rules_version, self.model_version) != (other.rules_version, other.model_version)
         return differ and not other.outranks(self)
+
+
+class Staleness(NamedTuple):
+    """Which labels a backfill reads again, as values for SQL."""
+
+    stale_runs: list[int]  # all of theirs
+    peer_runs: list[int]  # only those whose exam has been renamed since
+
+    @staticmethod
+    def pieces() -> dict[str, str]:
+        return {"renamed_labels": read_sql("ledger/renamed")}
+
+
+def staleness(connection: Connection, ours: Versions) -> Staleness:
+    runs = {run_id: theirs for run_id, theirs in versions_by_run(connection).items() if not theirs.outranks(ours)}
+    stale_runs = [run_id for run_id, theirs in runs.items() if ours.renews(theirs)]
+    return Staleness(stale_runs, list(runs.keys() - stale_runs))
 
 
 def versions_by_run(connection: Connection) -> dict[int, Versions]:

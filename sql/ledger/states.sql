@@ -1,9 +1,12 @@
--- How many reports are in each state, for each reason, and how many of them an older version read.
+-- How many source rows are in each state, for each reason, and how many of them a backfill would read again.
+WITH renamed AS (:renamed_labels)
+
 SELECT
-    state,
-    reason,
+    report_state.state,
+    report_state.reason,
     count(*) AS reports,
-    count(*) FILTER (WHERE scored_by = any(:stale_runs)) AS stale
+    count(*) FILTER (WHERE report_state.scored_by = any(:stale_runs) OR renamed.report_id IS NOT NULL) AS stale
 FROM vte.report_state
-GROUP BY state, reason
+LEFT JOIN renamed ON report_state.report_id = renamed.report_id
+GROUP BY report_state.state, report_state.reason
 ORDER BY reports DESC;

@@ -10,10 +10,22 @@ SELECT
     state.report_id AS note_id,
     label.report_id,
     CASE
+        WHEN label.report_status = 'preliminary' THEN NULL
         WHEN
-            label.report_status <> 'preliminary' AND (
-                mentioned.source_report_id IS NOT NULL
-                OR (state.merged_into IS NULL AND TRUE IN (pe_present, dvt_present, superficial_thrombosis))
+            mentioned.source_report_id IS NOT NULL
+            -- A report with no mention of its own has a row only for a positive label that no addendum affirms.
+            OR (
+                state.merged_into IS NULL AND EXISTS (
+                    SELECT FROM (
+                        VALUES ('pe', pe_present), ('dvt', dvt_present), ('superficial', superficial_thrombosis)
+                    ) AS clot (kind, present)
+                    WHERE clot.present AND NOT EXISTS (
+                        SELECT FROM vte.finding
+                        WHERE
+                            finding.report_id = label.report_id AND finding.kind = clot.kind
+                            AND finding.assertion IN ('present', 'possible')
+                    )
+                )
             )
             THEN left(md5(concat_ws(',', 1, label.text_hash, label.run_id, :compared_labels)), 12)
     END AS stamp

@@ -1,6 +1,8 @@
 -- The rows where the source and the warehouse differ, and the stale ones that a backfill renews.
 -- A row is in scope by where it is now or by where it was published, so that moving out of a scope is seen too.
 CREATE TEMPORARY TABLE changed AS
+WITH renamed AS (:renamed_labels)
+
 SELECT
     coalesce(wanted.report_id, published.report_id) AS report_id,
     coalesce(published.merged_into, wanted.addendum_to) AS parent_id,
@@ -13,13 +15,16 @@ SELECT
     CASE
         WHEN wanted.report_id IS NULL OR wanted.state = 'withdrawn' THEN 'withdrawn'
         WHEN published.report_id IS NULL OR published.state = 'withdrawn' THEN 'new'
-        WHEN wanted.fingerprint = published.fingerprint AND published.scored_by = any(:stale_runs) THEN 'stale'
+        WHEN
+            wanted.fingerprint = published.fingerprint
+            AND (published.scored_by = any(:stale_runs) OR renamed.report_id IS NOT NULL) THEN 'stale'
         ELSE 'changed'
     END AS cause,
     coalesce((wanted.report_id IS NOT NULL AND :wanted_in_scope), FALSE)
     OR coalesce((published.report_id IS NOT NULL AND :published_in_scope), FALSE) AS in_scope
 FROM wanted
 FULL JOIN vte.report_state AS published ON wanted.report_id = published.report_id
+LEFT JOIN renamed ON published.report_id = renamed.report_id
 WHERE
     CASE
         WHEN wanted.report_id IS NULL THEN published.state <> 'withdrawn'
@@ -27,6 +32,7 @@ WHERE
             wanted.fingerprint IS DISTINCT FROM published.fingerprint
             OR wanted.merged_into IS DISTINCT FROM published.merged_into
             OR published.scored_by = any(:stale_runs)
+            OR renamed.report_id IS NOT NULL
     END;
 
 ANALYZE changed (missing, in_scope, root_id, parent_id);

@@ -1,5 +1,4 @@
--- The plan: every row of every family that has a difference in scope. Families take their places newest first,
--- and are cut into batches whole.
+-- The plan: every row of every family in the queue. Families are cut into batches whole.
 
 CREATE TABLE :plan (
     exam_time timestamptz,
@@ -13,19 +12,6 @@ CREATE TABLE :plan (
     state text,
     reason text
 );
-
-CREATE TEMPORARY TABLE queue AS
-SELECT
-    root_id,
-    min(patient_id) AS patient_id,
-    max(exam_time) AS exam_time,
-    bool_or(missing) AS missing,
-    row_number() OVER (ORDER BY max(exam_time) DESC NULLS LAST) AS place
-FROM changed
-WHERE in_scope AND (:withdraw_missing OR NOT missing OR NOT has_id)
-GROUP BY root_id;
-
-ANALYZE queue (missing, root_id);
 
 INSERT INTO :plan (place, report_id, root_id, patient_id, exam_time, fingerprint, row_fingerprint, state, reason)
 SELECT

@@ -40,15 +40,6 @@ WHERE root_id IN (
     WHERE changing.deferred
 );
 
--- The labeller reads the name of the exam too, so a new name is new input.
-UPDATE outcome SET kept = FALSE
-FROM vte.machine_label AS published
-INNER JOIN :labels AS staged ON published.report_id = staged.report_id
-WHERE
-    outcome.kept
-    AND outcome.report_id = published.report_id
-    AND published.exam_name IS DISTINCT FROM staged.exam_name;
-
 UPDATE outcome SET state = published.state, reason = published.reason, scored_by = published.scored_by
 FROM vte.report_state AS published
 WHERE outcome.kept AND outcome.report_id = published.report_id;

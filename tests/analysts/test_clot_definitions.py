@@ -26,6 +26,21 @@ def test_the_gap_runs_from_the_last_new_clot_and_includes_its_end(exams):
     assert exams.sql(episodes) == [("p/2", 1), ("p/3", 2)]
 
 
+def test_days_are_counted_on_the_hospitals_clock_in_any_session(exams):
+    # The clocks go back on 3 November, so these 30 days and 7 days are each an hour longer than usual.
+    exams.exam("p/1", "2024-10-20 America/Chicago")
+    exams.exam("p/2", "2024-11-19 America/Chicago", SMALL)
+    exams.exam("q/1", "2024-11-01 America/Chicago", SMALL)
+    exams.exam("q/2", "2024-11-08 America/Chicago", DVT, LEG)
+    exams.query.write_text("SELECT 1 stay_id, 1 patient_id, now() admitted_at, now() discharged_at")
+    for hospital, episodes, isolated in (("UTC", 3, 2), ("America/Chicago", 2, 0)):
+        exams.succeed("db", "stays", exams.query, VTE_SOURCE_TIMEZONE=hospital)
+        for session in ("UTC", "America/Chicago"):
+            exams.sql(f"SET TimeZone = '{session}'")
+            assert exams.value("SELECT count(*) FROM vte.vte_episode") == episodes
+            assert exams.value("SELECT count(*) FROM vte.isolated_subsegmental_pe") == isolated
+
+
 def test_yield_follows_reviews_and_the_sessions_months(exams):
     exams.exam("a", "2024-01-31 23:59:59")
     exams.exam("b", "2024-02-01 00:00", NO_PE)

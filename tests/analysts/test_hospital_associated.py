@@ -82,7 +82,7 @@ def test_several_overlapping_open_and_broken_stays(exams):
             *[("copied/1", "2024-02-01 08:00", "2024-02-20 08:00")] * 2,
         ],
     )
-    assert "17 stays: 1 still open" in result.stdout and "2 stays have no admission" in result.stderr
+    assert "17 stays: 1 still open" in result.stdout and "2 stays will not count" in result.stderr
     assert found(exams) == {
         "transfer": ("in_stay", "transfer/1"),
         "nested": ("in_stay", "nested/1"),

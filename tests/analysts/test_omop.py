@@ -101,7 +101,7 @@ def test_a_repeat_changes_only_what_changed_and_never_another_systems_rows(cdm):
     cdm.sql(OTHER_ROW + "(2147483647, 99, 'd', now(), 'vte-labeller rules=elsewhere')")
     cdm.sql("UPDATE note_nlp SET term_modifiers = 'stamp=000000000000' WHERE note_id = 99")
     theirs = rows(cdm)
-    assert "1 notes have vte-labeller rows from another warehouse" in cdm.succeed("export", "omop").stderr
+    assert "1 note has vte-labeller rows from another warehouse" in cdm.succeed("export", "omop").stderr
     first = rows(cdm)
     assert "0 rows written for 0 notes, 4 notes unchanged" in cdm.succeed("export", "omop").stdout
     assert rows(cdm) == first
@@ -113,11 +113,20 @@ def test_a_repeat_changes_only_what_changed_and_never_another_systems_rows(cdm):
     publish(cdm)
     cdm.sql("UPDATE note SET note_text = 'Edited since. ' || note_text WHERE note_id = 4")
     result = cdm.succeed("export", "omop")
-    assert "1 notes unchanged, 1 removed" in result.stdout and "1 notes were left out" in result.stderr
+    assert "1 note unchanged, 1 removed" in result.stdout and "1 note was left out" in result.stderr
     ours = "note_nlp_id < -3"
     assert {(row.note_id, row.note_nlp_concept_id) for row in rows(cdm, ours)} == {(1, 440417), (2, 4133004)}
     assert rows(cdm, "note_id = 1") == [row for row in first if row.note_id == 1]
     assert rows(cdm, f"NOT {ours} AND note_nlp_id <> 2") == theirs
+
+
+def test_a_report_whose_clot_is_in_an_addendum_alone_is_not_taken_for_a_missing_note(cdm):
+    cdm.add("1", "IMPRESSION: Clear lungs.")
+    cdm.add("2", CORRECTION, addendum_to="1")
+    publish(cdm)
+    assert "left out" not in cdm.succeed("export", "omop").stderr
+    assert "1 note unchanged" in cdm.succeed("export", "omop").stdout
+    assert (said(cdm, 1), said(cdm, 2)) == (set(), {(440417, "Y")})
 
 
 def test_faults_are_explained_and_change_nothing(cdm):

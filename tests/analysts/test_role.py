@@ -10,6 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from jobs.databases.connections import connect, warehouse_url
 from jobs.warehouse import migrate
 from jobs.warehouse.loading import load_reports
+from tests.job.hospital import PE
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def test_a_member_reads_labels_but_no_text_and_changes_nothing(exams, settings, 
     staging = [f"vte.{name}" for (name,) in exams.sql("SELECT tablename FROM pg_tables WHERE tablename ~ '^staging'")]
     later = [*migrate.migrations(), ("next.sql", "CREATE VIEW vte.added AS SELECT 1")]
     monkeypatch.setattr(migrate, "migrations", lambda: later)
-    exams.succeed("db", "dictionary")
+    exams.plan()
 
     shipped = exams.sql(
         "SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 'vte'::regnamespace "
@@ -65,6 +66,24 @@ def test_a_member_reads_labels_but_no_text_and_changes_nothing(exams, settings, 
         ):
             with pytest.raises(DBAPIError, match="permission denied"):
                 analyst.execute(text(statement))
+
+
+def test_the_commands_that_only_read_work_with_a_read_only_account(site, settings, account, tmp_path):
+    site.add("a", PE)
+    site.run()
+    member = account()
+    as_member = {"VTE_WAREHOUSE_URL": make_url(settings.warehouse_url).set(username=member).render_as_string()}
+    refused = site.vte("status", **as_member)
+    assert (refused.returncode, "vte db analysts" in refused.stderr) == (4, True)
+
+    site.succeed("db", "analysts", member, "--role", f"role_{member}")
+    site.sql(f"ALTER ROLE {member} SET default_transaction_read_only = on; GRANT SELECT ON report TO {member}")
+    for command in (["status"], ["report", "--out", tmp_path / "page.html"], ["explain", "a"], ["db", "dictionary"]):
+        site.succeed(*command, **as_member)
+
+    site.sql("DELETE FROM vte.migration WHERE version = (SELECT max(version) FROM vte.migration)")
+    outdated = site.vte("status", **as_member)
+    assert (outdated.returncode, "Run `vte run`" in outdated.stderr) == (4, True)
 
 
 def test_an_account_that_cannot_create_roles_migrates_and_gets_the_sql(settings, warehouse, account, vte_here):

@@ -27,7 +27,7 @@ def test_a_cohort_limits_labels_and_withdrawals_but_follows_a_merged_patient(sit
     cohort = tmp_path / "cohort.csv"
     cohort.write_text("Patient ID\np1\np2\nit's\n")
     first = site.succeed("backfill", "--rules-only", "--cohort", cohort)
-    assert "1 of the cohort's 3 patients have no report" in first.stderr
+    assert "no report for 1 of the cohort's 3 patients" in first.stderr
     assert set(site.labels()) == {"r1", "r2", "r3", "r4"}
 
     cohort.write_text("patient_id\np1\n")
@@ -43,7 +43,7 @@ def test_a_cohort_limits_labels_and_withdrawals_but_follows_a_merged_patient(sit
 def test_a_stopped_backfill_keeps_its_newest_batches_and_resumes(site):
     site.add_many(9)
     assert "9 reports to score" in site.succeed("backfill", "--rules-only", "--dry-run").stdout
-    assert not site.sql("SELECT FROM vte.run UNION ALL SELECT FROM vte.report_state")
+    assert site.value("SELECT to_regnamespace('vte')") is None
 
     run_id = site.plan("--backfill", VTE_BATCH_SIZE=3)
     assert site.vte("stage", "publish", run_id).returncode == 3, "nothing is published unchecked"
@@ -87,6 +87,34 @@ def test_new_rules_wait_for_a_backfill_which_can_be_previewed(site, new_rules):
 
     assert site.backfill("--revert-rules").scored == 1
     assert site.labels()["slang"] == was
+
+
+def test_status_and_a_dry_run_agree_on_what_is_stale(site, new_rules):
+    site.add("labelled")
+    site.add("rejected", "")
+    site.add("addendum", addendum_to="labelled")
+    site.run()
+    assert "2 reports, which `vte backfill` renews" in site.succeed("status", **new_rules).stdout
+    found = site.succeed("backfill", "--rules-only", "--dry-run", **new_rules).stdout
+    assert "2 reports to score (0 rows are new, 0 changed, 2 stale)" in found
+    assert site.backfill(**new_rules).scored == 2
+
+
+def test_a_new_exam_name_lets_no_earlier_version_replace_a_label_but_makes_it_stale(site, new_rules):
+    site.add("first")
+    site.run()
+    site.add("slang", GLOOP)
+    site.backfill(**new_rules)
+    site.edit("slang", exam_name="V/Q scan")
+    site.run()
+    shown = "concat_ws(', ', pe_status, exam_name, exam_type)"
+    assert site.labels(shown)["slang"] == "positive, V/Q scan, other"
+    assert site.backfill().planned == 0
+
+    assert json.loads(site.succeed("status", "--json", **new_rules).stdout)["stale"] == 1
+    assert site.backfill(**new_rules).scored == 1
+    assert site.labels(shown)["slang"] == "positive, V/Q scan, vq"
+    assert site.backfill(**new_rules).planned == 0
 
 
 def versions(rules, model=None):

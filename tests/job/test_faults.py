@@ -9,6 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 from sqlalchemy import text
 
@@ -187,6 +188,29 @@ def test_a_backfill_killed_outright_keeps_its_batches_and_never_held_up_the_nigh
     assert site.value("SELECT status FROM vte.run WHERE kind = 'backfill' ORDER BY run_id") == "abandoned"
     assert len(site.labels()) == 31
     assert not site.leftovers()
+
+
+def test_when_java_dies_the_run_ends_with_code_5_and_keeps_its_batches(site, tmp_path):
+    site.add_many(20)
+    # A task that fetches the oldest report waits for us. The scan, which is a COPY, does not.
+    site.sql(
+        "CREATE FUNCTION gate(id text) RETURNS text LANGUAGE sql AS $$ SELECT pg_advisory_xact_lock_shared(1) "
+        "WHERE id = 'r1' AND current_query() NOT LIKE 'COPY%'; SELECT 'CT' $$; SELECT pg_advisory_lock(1)"
+    )
+    site.query.write_text("SELECT report_id, patient_id, exam_time, text, gate(report_id) AS exam_name FROM report")
+    (tmp_path / "secrets.py").write_text("raise ImportError('a worker must not import from the working folder')")
+    command = [Path(sys.executable).with_name("vte"), "run", "--rules-only"]
+    environment = os.environ | {"VTE_BATCH_SIZE": "10"}
+    with subprocess.Popen(command, env=environment, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as run:
+        waiting = "SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted AND objid = 1 AND classid = 0"
+        assert wait_until(lambda: site.sql(waiting) and site.labels())
+        [java] = psutil.Process(run.pid).children()
+        java.kill()
+        site.sql("SELECT pg_advisory_unlock(1)")
+        said = run.communicate(timeout=60)[1]
+    assert (run.returncode, "Traceback" in said, "Then run again" in said) == (5, False, True), said
+    assert (len(site.labels()), site.last_run().status, site.leftovers()) == (10, "failed", [])
+    assert site.run().scored == 10
 
 
 def test_a_run_outlasts_a_crash_of_the_database(spark, vte_here, tmp_path, monkeypatch):

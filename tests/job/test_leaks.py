@@ -10,7 +10,7 @@ from tests.job.hospital import PE
 TEXT, PATIENT, PASSWORD = MARKERS = ("zebratext", "zebrapatient", "zebrapassword")
 SOUND = "SELECT * FROM report"
 FAILS_ON_TEXT = "SELECT report_id, patient_id, exam_time, text::int AS text FROM report"
-FAILS_ON_PATIENT = "SELECT report_id, patient_id, patient_id AS exam_time, text FROM report"
+FAILS_ON_PATIENT = "SELECT report_id, patient_id, patient_id::date AS exam_time, text FROM report"
 
 
 def test_no_marker_reaches_an_output_the_ledger_a_log_or_a_file(site, settings, postgres, vte, tmp_path):

@@ -31,7 +31,7 @@ def test_a_backfill_adds_the_model_and_the_rules_alone_never_take_it_away(site, 
     [expected] = Labeller.load(model).label([PE])
     assert site.labels("pe_probability")["a"] == pytest.approx(expected.pe_probability, abs=0.01)
 
-    site.edit("a", patient_id="merged")
+    site.edit("a", patient_id="merged", exam_name="CT chest")
     site.edit("b", text=NO_PE)
     site.backfill()
     assert site.labels("model_version") == {"a": version, "b": None}

@@ -51,6 +51,15 @@ def test_a_night_with_nothing_to_do_loads_neither_spark_nor_torch(site):
     assert result.stdout.endswith("set()\n")
 
 
+def test_status_counts_the_review_queue_and_a_run_sets_the_clock(site):
+    hedged = "IMPRESSION: Possible subsegmental pulmonary embolism."
+    site.add("signed", hedged)
+    site.add("unsigned", hedged, status="P")
+    site.run(VTE_SOURCE_TIMEZONE="Asia/Tokyo")
+    assert json.loads(site.succeed("status", "--json").stdout)["labels"]["needs_review"] == 1
+    assert site.sql("TABLE vte.clock") == [("Asia/Tokyo",)]
+
+
 def test_with_no_model_a_run_names_both_cures(site):
     result = site.vte("run")
     assert result.returncode == 4

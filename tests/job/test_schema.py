@@ -7,6 +7,7 @@ import pytest
 
 from jobs.databases.connections import warehouse_url
 from jobs.errors import SettingsError
+from jobs.pipeline import lifecycle
 from jobs.settings import load_settings
 from jobs.warehouse import migrate as migrations
 from jobs.warehouse.database import open_warehouse
@@ -61,7 +62,7 @@ def test_each_migration_keeps_the_rows_of_the_tables_before_it(site, connection)
     published = site.contents(), site.history(), site.labels()
 
     site.sql("ALTER SCHEMA vte RENAME TO filled")
-    filled = {"migration"}
+    filled = {"migration", "clock"}
     for version in range(1, len(migrations.migrations()) + 1):
         migrations.migrate(connection, up_to=version)
         tables = "SELECT relname FROM pg_class WHERE relnamespace = 'vte'::regnamespace AND relkind = 'r' ORDER BY oid"
@@ -74,10 +75,13 @@ def test_each_migration_keeps_the_rows_of_the_tables_before_it(site, connection)
     assert (site.contents(), site.history(), site.labels()) == published
 
 
-def test_a_warehouse_of_the_first_release_upgrades_whole(site, connection, monkeypatch):
+@pytest.fixture
+def first_release(site, monkeypatch):
+    """A warehouse with labels and history, at schema version 10."""
     released = migrations.migrations()[:10]
-    with monkeypatch.context() as first_release:
-        first_release.setattr(migrations, "migrations", lambda: released)
+    with monkeypatch.context() as patch:
+        patch.setattr(migrations, "migrations", lambda: released)
+        patch.setattr(lifecycle, "set_clock", lambda *_: None)
         site.add("a", PE)
         site.add("b", DVT)
         site.add("c", "")
@@ -85,6 +89,22 @@ def test_a_warehouse_of_the_first_release_upgrades_whole(site, connection, monke
         site.run()
         site.edit("a", text=NO_PE)
         site.run()
+
+
+def test_only_a_command_that_publishes_upgrades_the_schema(site, first_release, new_rules, tmp_path):
+    for command, shown in [
+        (["backfill", "--rules-only", "--dry-run"], "4 stale"),
+        (["backfill", "--rules-only", "--preview"], "3 would stay"),
+        (["status"], "1 awaiting review"),
+        (["report", "--out", tmp_path / "summary.html"], "Reports counted: 3"),
+        (["explain", "b"], "popliteal"),
+    ]:
+        assert shown in site.succeed(*command, **new_rules).stdout
+        assert site.value("SELECT max(version) FROM vte.migration") == 10
+    assert "Upgraded schema vte from version 10" in site.succeed("run", "--rules-only").stderr
+
+
+def test_a_warehouse_of_the_first_release_upgrades_whole(site, first_release, connection):
     site.sql(
         "INSERT INTO vte.review (report_id, text_hash, reviewer, pe_status) "
         "SELECT report_id, text_hash, 'reader 1', 'positive' FROM vte.report_label WHERE report_id = 'a'"

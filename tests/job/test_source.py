@@ -51,6 +51,7 @@ def test_another_make_of_database_with_its_own_fingerprint(site, tmp_path):
             (3, 5, "2024-01-01 12:00+01:00", PE.encode(), None, None),
             (4, 5, None, "No pulmonary\0 embolism.", None, None),
             (5, 5, None, NO_PE, None, "v1"),
+            (6, 5, "01/02/2024", PE, None, None),
         ]
         ris.executemany("INSERT INTO ris VALUES (?, ?, ?, ?, ?, ?)", rows)
         site.run(**variables)
@@ -60,6 +61,7 @@ def test_another_make_of_database_with_its_own_fingerprint(site, tmp_path):
             ("5", "5", None, False),
         ]
         assert (site.states()["2"], site.states()["4"]) == ("merged 1", "rejected nul_byte")
+        assert site.states()["6"] == "rejected unreadable_exam_time"
 
         ris.execute("UPDATE ris SET TEXT = ? WHERE REPORT_ID = 5", [PE])
         assert site.run(**variables).planned == 0, "the site's fingerprint stands for the text"
@@ -103,9 +105,17 @@ def test_times_and_statuses_in_text_columns_are_read_as_in_any_other_database(si
     site.add("blank", exam_name=" ")
     site.run()
     assert site.labels("exam_time") == {"dated": datetime(2024, 2, 1, 9, tzinfo=UTC), "blank": None}
+
+    site.add("zeros", exam_name="0000-00-00 00:00:00")
     site.add("ambiguous", exam_name="01/02/2024")
-    result = site.vte("run", "--rules-only")
-    assert (result.returncode, "exam_time" in result.stderr) == (4, True)
+    site.add("impossible", exam_name="2023-02-29")
+    site.edit("blank", exam_name="pending")
+    site.run()
+    bad = dict.fromkeys(["ambiguous", "impossible", "blank"], "rejected unreadable_exam_time")
+    assert site.states() == bad | dict.fromkeys(["dated", "zeros"], "labelled")
+    assert site.run().planned == 0
+    site.edit("impossible", exam_name=None)
+    assert site.run().labelled == 1
 
 
 def test_one_stray_byte_in_a_database_with_no_encoding_stops_nothing(site, settings):

@@ -1,9 +1,6 @@
 import pytest
 from sqlalchemy import make_url
 
-from jobs.databases.connections import connect
-from jobs.warehouse.migrate import migrate
-
 
 def failures(ran):
     return {line.split()[1]: line for line in ran.stdout.splitlines() if line.startswith("FAILED")}
@@ -24,11 +21,22 @@ def test_every_fault_is_named_at_once(settings, vte_here):
     assert "vte load" in found["source"] and "vte train" in found["model"] and "--rules-only" in found["model"]
 
 
-def test_the_embedded_warehouse_is_not_shown_as_a_port(postgres, vte_here):
-    with connect(postgres.start()) as connection:
-        migrate(connection)
+def test_wrong_settings_do_not_hide_the_other_faults(settings, vte_here, home):
+    wrong = {"VTE_SOURCE_TIMEZONE": "Mars", "VTE_BATCH_SIZE": 0, "VTE_WINDOW_DAY": 3}
+    ran = vte_here("check", "--no-spark", **wrong)
+    assert (ran.returncode, set(failures(ran))) == (4, {"settings", "source", "model"})
+    assert all(name in ran.stdout for name in ("source_timezone", "batch_size", "VTE_WINDOW_DAYS"))
+
+    ran = vte_here("check", "--no-spark", VTE_WAREHOUSE_URL="", VTE_WAREHOUSE_URI=settings.warehouse_url)
+    assert "skipped warehouse" in ran.stdout and not (home / "postgres").exists()
+
+
+def test_the_embedded_warehouse_is_not_shown_as_a_port(postgres, vte_here, tmp_path):
+    embedded = {"VTE_HOME": postgres.folder.parent, "VTE_SOURCE_QUERY": tmp_path / "none.sql"}
+    embedded["VTE_SOURCE_QUERY"].write_text("select 1 report_id, 2 patient_id, null exam_time, '' as text limit 0")
+    vte_here("run", "--rules-only", **embedded)
     for command in (["check", "--no-spark"], ["status"]):
-        shown = vte_here(*command, VTE_HOME=postgres.folder.parent).stdout
+        shown = vte_here(*command, **embedded).stdout
         assert "embedded" in shown and "5432" not in shown
 
 

@@ -92,7 +92,8 @@ def test_a_cluster_with_no_room_fails_the_run_instead_of_hanging_it(cluster, set
     load_reports(settings, [("", {"report_id": 1, "text": "No pulmonary embolism."})])
     too_large = json.loads(os.environ["VTE_SPARK_CONF"]) | {"spark.executor.memory": "64g"}
     del too_large["spark.scheduler.minRegisteredResourcesRatio"]  # which waits half a minute of its own
-    script = "from jobs import cli; from jobs.spark import session; session.EXECUTOR_WAIT_SECONDS = 1; cli.run(['run', '--rules-only'])"
+    script = "import jobs.cli, jobs.spark.session as s; s.EXECUTOR_WAIT_SECONDS = 1; jobs.cli.main()"
     environment = os.environ | {"VTE_SPARK_CONF": json.dumps(too_large)}
-    ran = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True, timeout=60)
+    command = [sys.executable, "-c", script, "run", "--rules-only"]
+    ran = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
     assert ran.returncode == 5 and "started no executor" in ran.stderr

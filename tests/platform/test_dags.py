@@ -65,13 +65,16 @@ try:
 except Exception:
     refused = True
 on_gpu = [task.task_id for name in dags if name.startswith("vte_") for task in dags[name].tasks if task.queue == "gpu"]
-print(json.dumps([refused, on_gpu, list(sys.modules)]))
+backoff = dags["vte_nightly"].get_task("plan").retry_exponential_backoff
+print(json.dumps([refused, on_gpu, backoff, list(sys.modules)]))
 """
 
 
 def test_parsing_is_light_dates_are_typed_and_scoring_goes_to_the_gpu_queue(airflow):
-    refused, on_gpu, modules = json.loads(airflow.python("-c", DESCRIBE, DAGS / "vte_dags.py").stdout.splitlines()[-1])
-    assert refused and on_gpu == ["score", "batch.score", "train"]
+    described = airflow.python("-c", DESCRIBE, DAGS / "vte_dags.py").stdout.splitlines()[-1]
+    refused, on_gpu, backoff, modules = json.loads(described)
+    assert backoff > 1, "Airflow multiplies the wait by this, so True would never lengthen it"
+    assert refused and on_gpu == ["batch.score", "batch.score", "train"]
     assert not {"jobs", "vte_models", "torch", "pyspark", "great_expectations"} & set(modules)
 
 
@@ -79,7 +82,7 @@ def test_nightly_scores_everything_then_nothing_then_the_edited_report(
     airflow, connection, load, model, labels, warehouse
 ):
     load(clear="IMPRESSION: No pulmonary embolism. MARKER.")
-    stages = dict.fromkeys(["plan", "score", "check", "publish", "finish"], "success")
+    stages = dict.fromkeys(["plan", "batches", "batch.score", "batch.check", "batch.publish", "finish"], "success")
     assert airflow.run("vte_nightly") == ("success", stages), airflow.log
     assert labels("pe_present, dvt_present, model_version") == {
         "pe": (True, False, model.version),
@@ -98,12 +101,20 @@ def test_nightly_scores_everything_then_nothing_then_the_edited_report(
     assert warehouse.exec_driver_sql("select scored from vte.run order by run_id").scalars().all() == [4, 0, 1]
 
 
-def test_a_failed_check_publishes_nothing_and_fails_the_run_without_retries(airflow, connection, load, labels):
-    load(**{f"blank{number}": "" for number in range(25)})
-    state, tasks = airflow.run("vte_nightly", rules_only=True)
-    assert (state, tasks["check"], tasks["publish"]) == ("failed", "failed", "upstream_failed"), airflow.log
-    assert labels("pe_status") == {}
-    assert airflow.query("select max(try_number) from task_instance where task_id = 'check'") == [(1,)]
+def test_a_failed_check_stops_its_batch_without_retries_and_earlier_batches_stay(
+    airflow, connection, load, labels, warehouse, monkeypatch
+):
+    load()
+    warehouse.exec_driver_sql(
+        "insert into vte_source.report (report_id, patient_id, exam_time, text) "
+        "select n, n, date '2020-01-01' - n, case when n <= 20 then 'No embolus.' end from generate_series(1, 32) n"
+    )
+    monkeypatch.setenv("VTE_BATCH_SIZE", "12")
+    monkeypatch.setenv("AIRFLOW__CORE__MAX_MAP_LENGTH", "2")  # so that the first task takes two of the three batches
+    assert airflow.run("vte_nightly", rules_only=True)[0] == "failed", airflow.log
+    assert len(labels("pe_status")) == 23
+    checks = "select state, try_number from task_instance where task_id = 'batch.check' and state <> 'success'"
+    assert airflow.query(f"{checks} and state <> 'skipped'") == [("failed", 1)]
 
 
 def test_backfill_of_dates_and_a_cohort(airflow, connection, load, labels, tmp_path):

@@ -15,9 +15,9 @@ from jobs.spark.session import _conf
 JOB = """
 from jobs.spark.java import find_java
 from jobs.settings import load_settings
-from jobs.spark.session import spark_session
+from jobs.spark.session import spark_context
 packaged = find_java().packaged
-context = spark_session(load_settings()).sparkContext
+context = spark_context(load_settings())
 try:
     context.parallelize(["MARKER"], 1).map(int).collect()
 except Exception:
@@ -47,10 +47,10 @@ def test_a_java_that_is_too_old_is_passed_over(tmp_path, monkeypatch):
 
 
 def test_spark_listens_on_loopback_alone(spark):
-    sockets = psutil.Process(spark.sparkContext._gateway.proc.pid).net_connections()
+    sockets = psutil.Process(spark._gateway.proc.pid).net_connections()
     addresses = {socket.laddr.ip.removeprefix("::ffff:") for socket in sockets if socket.status == "LISTEN"}
     assert addresses == {"127.0.0.1"}
-    assert spark.sparkContext.uiWebUrl is None
+    assert spark.uiWebUrl is None
 
 
 def test_a_cluster_elsewhere_needs_the_drivers_address(tmp_path):

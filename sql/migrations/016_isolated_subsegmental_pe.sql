@@ -2,7 +2,7 @@
 -- Grain: one row a report, the first to show that PE.
 -- The PE is neither known nor chronic alone, and no exam in the `gap` before it showed PE. No exam within `nearby`
 -- on either side of it, itself included, shows a more proximal PE, or DVT unless `allow_dvt` is set. Chronic clot
--- on another exam, and chronic DVT, rule nothing out.
+-- on another exam, and chronic DVT, rule nothing out. Days are counted on the hospital's clock.
 -- Limits: these are candidates, from report text alone. DVT that nobody looked for cannot rule a report out: see
 -- dvt_excluded. Preliminary and undated reports do not count.
 
@@ -18,18 +18,22 @@ SELECT
     label.report_id, label.patient_id, label.encounter_id, label.exam_time, label.exam_type, label.pe_side,
     label.pe_multiple, label.pe_uncertain, around.veins_clear AND NOT around.dvt
 FROM vte.report_label AS label
+CROSS JOIN (SELECT (SELECT time_zone FROM vte.clock) AS zone) AS hospital
+CROSS JOIN LATERAL (SELECT label.exam_time AT TIME ZONE hospital.zone AS local_time) AS this
 CROSS JOIN LATERAL (
     SELECT
-        bool_or(other.pe AND other.earlier AND other.exam_time >= label.exam_time - gap) AS repeat_imaging,
+        bool_or(other.pe AND other.earlier AND other.local_time >= this.local_time - gap) AS repeat_imaging,
         bool_or(other.pe AND other.near AND other.pe_location IN ('central', 'lobar', 'segmental')) AS proximal,
         bool_or(other.near AND other.dvt_class <> 'none') AS dvt,
         bool_or(other.near AND other.dvt_status = 'negative' AND other.exam_type = 'venous_ultrasound') AS veins_clear
     FROM (
         SELECT
             exam.*,
+            exam.exam_time AT TIME ZONE hospital.zone AS local_time,
             exam.pe_present AND exam.pe_chronicity <> 'chronic' AS pe,
             (exam.exam_time, exam.report_id) < (label.exam_time, label.report_id) AS earlier,
-            exam.exam_time BETWEEN label.exam_time - nearby AND label.exam_time + nearby AS near
+            exam.exam_time AT TIME ZONE hospital.zone
+                BETWEEN this.local_time - nearby AND this.local_time + nearby AS near
         FROM vte.report_label AS exam
         WHERE exam.patient_id = label.patient_id AND exam.report_status <> 'preliminary'
     ) AS other
