@@ -1,7 +1,8 @@
 """One row of a source, in the same form whatever database it came from."""
 
+from collections.abc import Sequence
 from hashlib import md5
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 RowFault = Literal[
     "missing_report_id", "duplicate_report_id", "missing_patient_id", "unrecognised_status", "unreadable_exam_time"
@@ -72,6 +73,16 @@ def in_reading_order(report: SourceRow, addenda: list[SourceRow]) -> list[Source
     return [report, *sorted(addenda, key=lambda row: (row.exam_time or "", len(row.report_id or ""), row.report_id))]
 
 
-def text_hash(parts: list[SourceRow]) -> str:
+class Part(Protocol):
+    """A report, or one of its addenda."""
+
+    @property
+    def report_id(self) -> str | None: ...
+
+    @property
+    def text(self) -> str: ...
+
+
+def text_hash(parts: Sequence[Part]) -> str:
     """Identifies the text that a label or a review was made on. For a report with no addenda, the MD5 of its text."""
     return digest(parts[0].text, *[value for addendum in parts[1:] for value in (addendum.report_id, addendum.text)])

@@ -1,5 +1,6 @@
 """The labeller inside a Spark worker: built once a process, from the rules and the model that the run pinned."""
 
+import gc
 import secrets
 from dataclasses import dataclass
 from functools import lru_cache
@@ -49,4 +50,7 @@ def worker_labeller(spec: LabellerSpec) -> Labeller:
             f"The run was planned with rules {spec.rules_version}, but a Spark worker has {labeller.rules_version}. "
             "Install the same release everywhere, and plan a new run after changing the vocabulary."
         )
+    # A task holds its thousands of results to the end, and the collector would spend a sixth of the time walking them.
+    gc.freeze()
+    gc.set_threshold(200_000)
     return labeller

@@ -25,18 +25,18 @@ _SESSION = """
 """
 
 
-def _listed(columns: Iterable[str], table: str = "") -> str:
+def listed(columns: Iterable[str], table: str = "") -> str:
     return ", ".join(f"{table}.{column}" if table else column for column in columns)
 
 
 _COLUMN_LISTS = {
-    "label_columns": _listed(LABEL_COLUMNS),
-    "compared_labels": _listed(COMPARED_LABELS),
-    "published_labels": _listed(COMPARED_LABELS, "published"),
-    "staged_labels": _listed(COMPARED_LABELS, "staged"),
-    "metadata": _listed(METADATA_COLUMNS),
-    "published_metadata": _listed(METADATA_COLUMNS, "published"),
-    "staged_metadata": _listed(METADATA_COLUMNS, "staged"),
+    "label_columns": listed(LABEL_COLUMNS),
+    "compared_labels": listed(COMPARED_LABELS),
+    "published_labels": listed(COMPARED_LABELS, "published"),
+    "staged_labels": listed(COMPARED_LABELS, "staged"),
+    "metadata": listed(METADATA_COLUMNS),
+    "published_metadata": listed(METADATA_COLUMNS, "published"),
+    "staged_metadata": listed(METADATA_COLUMNS, "staged"),
 }
 
 

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from psycopg2.errors import InsufficientPrivilege, ReadOnlySqlTransaction
-from psycopg2.extras import execute_values
+from sqlalchemy import text
+from sqlalchemy.exc import DBAPIError
 
-from jobs.databases.connections import connect, warehouse_url
+from jobs.databases.connections import warehouse_url
 from jobs.errors import InputError, SettingsError, database_cause
 from jobs.settings import Settings
 from jobs.source.rows import LONGEST_ID
-from jobs.warehouse.database import read_sql
+from jobs.warehouse.database import copy_rows, execute, listed, open_warehouse
 from vte_models.batches import batched
 
 COLUMNS = ("report_id", "patient_id", "encounter_id", "exam_time", "exam_name", "status", "addendum_to", "text")
@@ -38,25 +40,35 @@ def load_reports(
     """Adds or replaces reports by id, all or none. Each row comes with its place ("line 7"), for messages."""
     loaded, zone = Loaded(), ZoneInfo(settings.source_timezone)
     rows = (_values(place, row, zone, loaded) for place, row in placed_rows)
-    with connect(warehouse_url(settings)) as connection, connection.begin():
-        cursor = connection.connection.cursor()
+    with open_warehouse(warehouse_url(settings)) as connection, connection.begin():
         try:
-            cursor.execute(read_sql("load/create_table"))
-            cursor.execute(read_sql("load/create_incoming"))
-        except (InsufficientPrivilege, ReadOnlySqlTransaction) as error:
+            execute(connection, "load/create_table")
+            execute(connection, "load/create_incoming")
+        except DBAPIError as error:
+            if not isinstance(error.orig, InsufficientPrivilege | ReadOnlySqlTransaction):
+                raise
             raise SettingsError(
                 f"Cannot load into the warehouse: {database_cause(error)}. "
                 "Its account needs the right to create schemas and temporary tables, and must own vte_source."
             ) from None
-        for batch in batched(rows, BATCH_ROWS):
-            execute_values(cursor, "insert into incoming values %s", batch, page_size=BATCH_ROWS)
-            advance(len(batch))
-        cursor.execute("analyze incoming")  # autovacuum never sees a temporary table
-        cursor.execute(read_sql("load/clashing_ids"))
-        if clash := cursor.fetchone():
+        incoming = f"incoming (place, {', '.join(COLUMNS)})"
+        with ThreadPoolExecutor(1) as thread:  # which stores one batch while the next is read
+            storing = None
+            for batch in batched(rows, BATCH_ROWS):
+                if storing:
+                    storing.result()
+                storing = thread.submit(copy_rows, connection, incoming, batch)
+                advance(len(batch))
+            if storing:
+                storing.result()
+        execute(connection, "load/repeats")
+        if clash := execute(connection, "load/clashing_ids").first():
             raise InputError(f"{clash[0]} and {clash[1]} differ but have the same report_id. Give each its own id.")
-        cursor.execute(read_sql("load/merge"), {"columns": list(loaded.columns)})
-        [(loaded.new, loaded.changed, loaded.unchanged)] = cursor.fetchall()
+        given = sorted(loaded.columns - {"report_id"} | {"text"})
+        lists = {"columns": listed(given)} | {f"{name}_columns": listed(given, name) for name in ("incoming", "stored")}
+        loaded.changed = execute(connection, "load/replace", lists).rowcount
+        loaded.new = execute(connection, "load/add", has_patients="patient_id" in given).rowcount
+        loaded.unchanged = connection.scalar(text("SELECT count(*) FROM incoming")) - loaded.new - loaded.changed
     return loaded
 
 

@@ -1,6 +1,6 @@
 -- Every source row that the warehouse knows, with a stamp that changes whenever its rows in NOTE_NLP must.
 -- Grain: one row a report or addendum. The stamp is null where it should have no rows.
--- Raise the format, the first value hashed, when terms.sql or insert.sql come to write something else.
+-- Raise the format, the first value hashed, when the export comes to write something else.
 WITH mentioned AS (
     SELECT DISTINCT source_report_id FROM vte.finding
     WHERE kind IN ('pe', 'dvt', 'superficial') AND assertion <> 'historical'

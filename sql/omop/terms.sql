@@ -1,5 +1,5 @@
--- What NOTE_NLP should say of some notes, without their text.
--- Grain: one JSON object a note, with its terms in reading order.
+-- What NOTE_NLP should say of some reports and their addenda, without their text.
+-- Grain: one row a term, in reading order within its note.
 -- term_exists is Y only where report_label is positive, so a reviewer or a model that overrules the rules is followed.
 WITH verdict AS (
     SELECT
@@ -111,54 +111,23 @@ term AS (
             SELECT FROM mention
             WHERE mention.report_id = verdict.report_id AND mention.kind = verdict.kind AND mention.affirms
         )
-),
-
-note AS (
-    SELECT
-        note_id,
-        json_agg(
-            json_build_object(
-                'start_offset', start_offset,
-                'end_offset', end_offset,
-                'sentence_start', sentence_start,
-                'sentence_end', sentence_end,
-                'name', CASE WHEN start_offset IS NULL THEN name END,
-                'concept', CASE WHEN term_exists = 'Y' AND chronicity = 'chronic' THEN chronic_concept ELSE concept END,
-                'term_exists', term_exists,
-                'temporal', CASE WHEN assertion = 'resolved' THEN 'past' ELSE 'present' END,
-                'modifiers', concat_ws(
-                    ',', 'assertion=' || assertion, 'section=' || section, 'uncertain=' || nullif(uncertain, FALSE),
-                    'chronicity=' || nullif(chronicity, 'unclassified'), 'known=' || nullif(known, FALSE),
-                    'side=' || nullif(side, 'unspecified'), 'level=' || nullif(level, 'unspecified'),
-                    'vessel=' || vessel, 'decided_by=' || decided_by
-                )
-            )
-            ORDER BY number, concept
-        ) AS terms
-    FROM term
-    GROUP BY note_id
 )
 
 SELECT
-    json_agg(
-        json_build_object(
-            'note_id', note.note_id,
-            'stamp', wanted.stamp,
-            'report_id', label.report_id,
-            -- In the order in which they were hashed.
-            'addenda', array(
-                SELECT addendum.report_id FROM vte.report_state AS addendum
-                WHERE addendum.merged_into = label.report_id
-                ORDER BY addendum.exam_time NULLS FIRST, length(report_id), report_id COLLATE "C"
-            ),
-            'text_hash', label.text_hash,
-            'version', concat_ws(' ', 'rules=' || run.rules_version, 'model=' || run.model_version),
-            'read_at', run.started_at AT TIME ZONE :zone,
-            'terms', note.terms
-        )
-    )::text AS notes
-FROM
-    unnest(:notes, :reports, :stamps) AS wanted (note_id, report_id, stamp)
-INNER JOIN note ON wanted.note_id = note.note_id
-INNER JOIN vte.machine_label AS label ON wanted.report_id = label.report_id
-INNER JOIN vte.run ON label.run_id = run.run_id;
+    note_id,
+    start_offset,
+    end_offset,
+    sentence_start,
+    sentence_end,
+    CASE WHEN start_offset IS NULL THEN name END AS name,
+    CASE WHEN term_exists = 'Y' AND chronicity = 'chronic' THEN chronic_concept ELSE concept END AS concept,
+    term_exists,
+    CASE WHEN assertion = 'resolved' THEN 'past' ELSE 'present' END AS temporal,
+    concat_ws(
+        ',', 'assertion=' || assertion, 'section=' || section, CASE WHEN uncertain THEN 'uncertain=true' END,
+        'chronicity=' || nullif(chronicity, 'unclassified'), CASE WHEN known THEN 'known=true' END,
+        'side=' || nullif(side, 'unspecified'), 'level=' || nullif(level, 'unspecified'),
+        'vessel=' || vessel, 'decided_by=' || decided_by
+    ) AS modifiers
+FROM term
+ORDER BY note_id COLLATE "C", number, concept;

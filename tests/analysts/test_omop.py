@@ -140,7 +140,7 @@ def test_faults_are_explained_and_change_nothing(cdm):
     cdm.add("A-7", PE)
     cdm.add("007", PE)
     publish(cdm)
-    refused("2 of the report ids are not")
+    refused("2 of the report ids cannot be")
     cdm.edit("A-7", status="D")
     cdm.edit("007", status="D")
     publish(cdm)
