@@ -38,12 +38,18 @@ def covers(denial: Mention, clot: Mention) -> bool:
     return _covers_side(denial, clot) and _covers_vessel(denial, clot)
 
 
+def is_vague(denial: Mention) -> bool:
+    """Whether unknown words stand between "no" and the clot. They may be what is denied: "no complications of"."""
+    statement = denial.statement
+    return denial.rule == "named_clot" and "unknown" in statement.marks and "answered" not in statement.marks
+
+
 def gist(denial: Mention) -> tuple[object, ...]:
     """What `covers` weighs in a denial."""
     statement, section = denial.statement, denial.sentence.section
     if statement.head.role == "clear" and section != "addendum":
         return section, statement.head.code == "normal_study"
-    marks = frozenset(statement.marks & (_NARROWING | {"acute", "known"}))
+    marks = frozenset(statement.marks & (_NARROWING | {"acute", "known", "unknown"}))
     named = frozenset(_named(denial)) if section == "addendum" else bool(_named(denial))
     return section, denial.rule, marks, frozenset(_sides(denial)), named, denial.where.region
 
@@ -71,6 +77,9 @@ def _covers_side(denial: Mention, clot: Mention) -> bool:
 def _covers_vessel(denial: Mention, clot: Mention) -> bool:
     if denial.where.region in ("proximal", "distal"):
         return False
+    in_arm = {site.level == "upper" for site in clot.where.sites.get("dvt", ()) if site.level}
+    if denial.where.region and in_arm == {denial.where.region == "lower"}:
+        return False  # of the other limbs
     named = _named(denial)
     if denial.sentence.section != "addendum" or not named:
         return not named

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from vte_models.decide.denials import covers, gist
+from vte_models.decide.denials import covers, gist, is_vague
 from vte_models.labels import Status
 from vte_models.rules import Mention
 
@@ -67,6 +67,10 @@ def _retract(clots: list[Mention], denials: list[Mention]) -> bool:
             outranks = _outranks(denial, clot, confirmed)
             if not (outranks or (denial.rule == "named_clot" and not contradicted)) or not covers(denial, clot):
                 continue
+            if outranks and is_vague(denial) and clot.weight == "firm":
+                contradicted = True
+                if authority(denial)[0] == IMPRESSION and clot.rule == "named_clot" and clot.assertion == "present":
+                    continue
             if outranks:
                 clot.assertion = "retracted"
                 by_impression = authority(denial)[0] == IMPRESSION and denial.assertion == "absent"

@@ -24,6 +24,7 @@ _STATES = {
 _OVERRIDING = frozenset({"no", "not_seen", "absent", "cannot_exclude"})
 _INSTEAD_OF = ("rather than", "not", "as opposed to")
 _ENDED_BY_ARTICLE = {"comma": "without", "and": "no"}
+_SPREAD = frozenset({"extension", "propagation"})
 _ENDED_BY_COMMA = frozenset({"query", "historical", "not_assessed"})
 
 
@@ -72,7 +73,8 @@ def read_before(head: Term, run: list[Term]) -> Statement:
             landmark = False
             marks.update((role, "verb", term.code))
             marks.difference_update(("titled", "after"))
-            if role != "copula" and "conditional" not in marks and not _none_shows(statement, role):
+            inverted = previous.role == "comma" and head.role == "clot"  # "Not suspected clinically, are emboli in ..."
+            if (role != "copula" or inverted) and "conditional" not in marks and not _none_shows(statement, role):
                 statement.end_cue()
         elif role == "test":
             marks.add("titled")
@@ -113,11 +115,11 @@ def _take_for_granted(statement: Statement, run: list[Term]) -> None:
         if placed and run[start - 1].phrase == "the" and any(term.side for term in own):
             statement.end_cue()
             statement.marks.add("granted")
-    elif ("extension" in cue.words or "propagation" in cue.words) and (placed or "already" in statement.marks):
+    elif cue.words[-1] == "the" or (not _SPREAD.isdisjoint(cue.words) and (placed or "already" in statement.marks)):
         if all(term.role in ("of", "the") for term in run[run.index(cue) + 1 : start]):
             statement.end_cue()
             statement.places[:] = own
-            statement.marks.update(("known", "contained"))
+            statement.marks.update(("granted",) if _SPREAD.isdisjoint(cue.words) else ("known", "contained"))
 
 
 def _ends_cue(statement: Statement, previous: Term, joint: Term) -> bool:
@@ -198,5 +200,5 @@ def _drop_places_before_break(statement: Statement, count: int) -> None:
     """ "The vein is displaced but patent" keeps its subject; a clause about other places or a new clot does not."""
     places = statement.places
     new_clot = statement.joint == "break" and statement.head.role == "clot" and not statement.needs_earlier_subject()
-    if new_clot or any(term.kind == "place" for term in places[count:]):
+    if new_clot or any(term.kind == "place" and term.code != "inner" for term in places[count:]):
         del places[: count - 1 if places[count - 1].role == "side" else count]  # "on the right, however, ..."

@@ -9,6 +9,7 @@ _OPENERS = frozenset("there no versus exclude history query resolved cannot_excl
 _SOFT_OPENERS = frozenset({"with", "link", "hedge", "which"})
 _VERBS = frozenset({"copula", "shows", "colon"})
 _PREPOSITIONS = frozenset({"in", "of", "extend", "landmark"})
+_COURSES = frozenset({"known", "smaller", "grown"})
 _PREDICATES = frozenset({"clear", "sign", "limit"})
 _ENDS_REACH = frozenset({"break", "with", "colon", "link", "there", "in", "no", "copula"})
 
@@ -53,6 +54,7 @@ def cut(run: list[Term], head: Term, earlier: Statement) -> int:
             if term.phrase == "from" and head.role == "clot" and earlier.head.role in ("other", "strain") and not index:
                 return index  # "no strain from the embolus"
             takes_places = True
+            had_verb = had_verb or (head.kind == "two_way" and (term.code == "verb" or term.words[0] == "extends"))
             if role == "in" or role == "extend":
                 opened = None
         elif role in _JOINTS:
@@ -62,15 +64,12 @@ def cut(run: list[Term], head: Term, earlier: Statement) -> int:
         elif role == "break":
             return index
         elif role in _VERBS:
-            if (
-                opened is None
-                and joints
-                and (
-                    start := _subject_start(run, joints, head.role == "clear" or (had_verb and head.role != "resolved"))
-                )
-                is not None
-            ):
-                return start
+            if opened is None and joints:
+                needs_subject = head.role == "clear" or had_verb
+                if head.role == "resolved":
+                    needs_subject = _has_had_its_say(earlier, run[: joints[-1]], had_verb)
+                if (start := _subject_start(run, joints, needs_subject)) is not None:
+                    return start
             sought = earlier.state == "query" or "for" in earlier.marks or run[0].role == "test"
             if role == "shows" and (sought or earlier.head.role in ("other", "limit", "clear")):
                 return index  # "duplex for thrombosis shows ...", "compression ultrasound shows ..."
@@ -89,6 +88,12 @@ def cut(run: list[Term], head: Term, earlier: Statement) -> int:
         start = _subject_start(run, joints, had_verb or head.kind == "head")
         return len(run) if start is None else start
     return _last_item_start(run, joints)
+
+
+def _has_had_its_say(clot: Statement, run: list[Term], had_verb: bool) -> bool:
+    """After "clot is seen" or "clot persists", whatever "has cleared" is something else. Unlike "was seen"."""
+    looks_back = "past" in clot.marks or any(term.code == "past" or term.role in ("which", "prior") for term in run)
+    return not looks_back and (had_verb or any(term.code in _COURSES for term in run))
 
 
 def _after_aside(run: list[Term]) -> int:
@@ -153,7 +158,7 @@ def _subject_start(run: list[Term], joints: list[int], needs_subject: bool) -> i
     """The joint at which one list of places ends and the subject of the next verb begins."""
     if joints[-1] + 1 == len(run) or run[joints[-1] + 1].role in _VERBS:
         return joints[-1]
-    closed = [index for index in joints if index and not _left_open(run[index - 1])]
+    closed = [index for index in joints if index and not _left_open(run[index - 1], run[index], run[index + 1])]
     for index in closed:
         if run[index].role == "comma" and (needs_subject or index == joints[-1] or run[index + 1].role == "and"):
             return index
@@ -163,5 +168,7 @@ def _subject_start(run: list[Term], joints: list[int], needs_subject: bool) -> i
     return joints[-1] if needs_subject else None
 
 
-def _left_open(term: Term) -> bool:
-    return term.bare or term.role in ("beginning", "level", "comma") or term.kind == "mark"
+def _left_open(term: Term, joint: Term, following: Term) -> bool:
+    if term.bare:  # "femoral, popliteal and tibial veins" goes on, and "left popliteal, right leg" does not
+        return joint.role != "comma" or following.role != "side"
+    return term.role in ("beginning", "level", "comma") or term.kind == "mark"

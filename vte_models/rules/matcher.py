@@ -45,7 +45,14 @@ _COMPOUNDS = {
         "with": "no.no",
         "hedge": "no.no",
     },
-    "no": {**_FAILS, **_STILL_THERE, **_SPARED, "assess": "unassessed.unassessed", "absent": "time.known"},
+    "no": {
+        **_FAILS,
+        **_STILL_THERE,
+        **_SPARED,
+        "assess": "unassessed.unassessed",
+        "absent": "time.known",
+        "history": "query.query",
+    },
     "absent": _FAILS,
     "poorly": {**_UNASSESSED, "seen": "unassessed.unassessed", "compressible": "sign.noncompressible"},
     "partly": {

@@ -84,6 +84,8 @@ def _stands_alone(statements: list[Statement], index: int) -> bool:
         return earlier.state != "query" or role != "clot" or bool(statement.places)
     if not statement.joint and earlier.head.role in ("clot", "sign"):
         return False
+    if earlier.head.role == "strain" and not statement.joint and "in" in marks:
+        return True
     if ("verb" in earlier.marks and "verb" in marks) or (not statement.joint and "in" in marks and "the" in marks):
         return True
     if statement.joint == "comma" and (earlier.head.role != "clot" or earlier.places):
@@ -153,6 +155,11 @@ def _return_extent(statements: list[Statement], index: int) -> None:
                 return
 
 
+def _of_an_earlier_exam(marks: set[str]) -> bool:
+    shown_then = "prior_study" in marks and "shows" in marks and marks.isdisjoint(("comparison", "comma"))
+    return "answered" not in marks and (shown_then or ("past" in marks and "dated" in marks))
+
+
 def _place_in_time(statement: Statement) -> None:
     """Sets aside a clot of the past, and one that is only part of a name: "CT pulmonary embolism", "DVT clinic"."""
     marks = statement.marks
@@ -170,6 +177,8 @@ def _place_in_time(statement: Statement) -> None:
             statement.end_cue()
         elif statement.state == "possible" and "prior_study" in marks and "comparison" not in marks:
             statement.state = "historical"
+        elif statement.state == "absent" and _of_an_earlier_exam(marks):
+            statement.state = "query"  # what was not there then says nothing of now
     elif ("prior" in marks or "after" in marks) and marks.isdisjoint(_NOT_PAST):
         if "same" in marks:  # "webs, in keeping with prior embolism"
             marks.add("chronic")
@@ -188,6 +197,8 @@ def _place_in_time(statement: Statement) -> None:
         and not statement.joint
         and marks.isdisjoint(_OBSERVED if "for" in marks else _MORE_THAN_A_TITLE)
     ):
-        placed = any(term.kind == "place" and term.role not in ("side", "region", "lung") for term in statement.places)
+        # A scan for DVT has a side and a limb in its name. One for embolism has none.
+        in_names = ("region", "lung") if statement.head.code == "pe" else ("side", "region", "lung")
+        placed = any(term.kind == "place" and term.role not in in_names for term in statement.places)
         if not placed or ("for" in marks and statement.places[0].role != "in"):
             statement.state = "query"

@@ -86,6 +86,10 @@ class ReportReader:
             if first.head.role == "nothing":
                 self._continue(mention, sentence, first)
                 self._read_to = sentence
+            elif first.head.role == "resolved" and not first.places and not first.state and "most" not in first.marks:
+                for each in own:
+                    each.assertion = "resolved"
+                return
             elif first.head.role in ("other", "mimic", "clot") and first.state not in ("absent", "query"):
                 for each in own:
                     explain(each, first, None)

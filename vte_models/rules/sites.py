@@ -199,7 +199,8 @@ def _in_lung(anatomy: _Anatomy, veins: bool, exam: Exam) -> bool:
         )
         # The heart and a leg's veins have no lobes or segmental arteries to be confused with the lung's.
         others = {site.vessel for kind in ("not_vte", "other_vein") for site in sure.sites.get(kind, ())} - {"heart"}
-        return (artery and exam.type == "ctpa") or (bool(sure.sites) and not others and (artery or words == "lobe"))
+        lobe = words == "lobe"
+        return (artery and exam.type == "ctpa") or (not others and (artery or lobe if sure.sites else artery and lobe))
     if words == "level":
         return exam.covers_chest() or not exam.covers_other_arteries()
     return words == "lobe" or (words == "artery" and exam.type == "ctpa")

@@ -28,7 +28,9 @@ def rewrite_earlier(statements: list[Statement], index: int) -> None:
     if trailing.joint in ("and", "or") and "the" not in marks and not earlier.places and "verb" not in earlier.marks:
         own_subject = False  # "embolism and aortic dissection are excluded"
         trailing.places.clear()
-    if trailing.joint and own_subject and trailing.joint != "which" and "anaphor" not in marks:
+    # "It is not seen" denies the clot, and "the upper extent is not seen" does not.
+    refers_back = "anaphor" in marks and ("the" not in marks or trailing.head.role == "resolved")
+    if trailing.joint and own_subject and trailing.joint != "which" and not refers_back:
         return
     state = "resolved" if trailing.head.phrase.startswith("no longer") else _STATES[trailing.head.role]
     in_list = False
@@ -71,6 +73,8 @@ def _is_reached(statement: Statement, trailing: Statement, state: str, in_list: 
         or "confirmed" in statement.marks
         or (bool(statement.places) and (contrasted or state == "not_assessed"))
     )
+    if state == "resolved" and has_verb and trailing.joint == "and" and "unknown" in trailing.marks:
+        return "past" in statement.marks  # "Thrombus is present and the symptoms have resolved"
     if trailing.joint and (statement.state == "absent" or (described and state in ("absent", "not_assessed"))):
         return False  # "Thrombus is seen in the femoral vein, not seen in the popliteal"
     return head.role != "other" or state != "not_assessed" or in_list
