@@ -71,10 +71,11 @@ def planned_run(
 
 def _attempt(settings: Settings, source: Source, request: Request) -> Row[Any]:
     with planned_run(settings, source, request) as (connection, run, batches):
-        with scoring(settings, source, run, batches, meanwhile=great_expectations) as ready:
-            for batch in ready:
-                check_batch(connection, settings, run, batch)
-                publish_batch(connection, run, batch)
+        if batches:
+            with scoring(settings, source, run, batches, meanwhile=great_expectations) as ready:
+                for batch in ready:
+                    check_batch(connection, settings, run, batch)
+                    publish_batch(connection, run, batch)
         return finish_run(connection, run.run_id)
 
 

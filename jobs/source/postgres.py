@@ -38,7 +38,7 @@ def readable_columns(
 class PostgresSource(Source):
     binary_text: bool
 
-    ids_at_once = 10_000
+    ids_at_once = 25_000
 
     def write_scan(self, file: IO[bytes]) -> None:
         with self._reading() as connection:

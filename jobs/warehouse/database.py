@@ -1,6 +1,5 @@
 """Connections to the warehouse, its locks, and the statements under `sql/`."""
 
-import csv
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -65,11 +64,15 @@ def execute(connection: Connection, name: str, pieces: Mapping[str, str] = {}, /
 
 
 def copy_rows(connection: Connection, table: str, rows: Iterable[Sequence[Any]]) -> None:
-    """The rows are held in memory. An empty text becomes null."""
-    lines = io.StringIO()
-    csv.writer(lines).writerows(rows)
-    content = io.BytesIO(lines.getvalue().encode(errors="replace"))
-    connection.connection.cursor().copy_expert(f"COPY {table} FROM STDIN (FORMAT csv)", content, 1 << 18)
+    """The rows are held in memory, and hold no NUL. An empty text becomes null."""
+    content = io.BytesIO("".join(map(_copy_line, rows)).encode(errors="replace"))
+    connection.connection.cursor().copy_expert(f"COPY {table} FROM STDIN (NULL '')", content, 1 << 18)
+
+
+def _copy_line(row: Sequence[Any]) -> str:
+    """In COPY's text format. The csv module goes character by character, and took half the time of a load."""
+    line = "\0".join(["" if value is None else str(value) for value in row]).replace("\\", "\\\\")
+    return line.replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t").replace("\0", "\t") + "\n"
 
 
 @cache

@@ -1,9 +1,9 @@
 -- The demo's reports of new clot, grouped into episodes. Grain: one row.
-select
-    sum(reports) as reports_of_new_clot,
-    count(*) as episodes,
-    count(distinct patient_id) as patients,
-    count(*) filter (where has_pe) as with_pe,
-    count(*) filter (where has_dvt) as with_dvt
-from vte.vte_episode
-where first_report_id = any(:ids);
+SELECT
+    sum(reports) AS reports_of_new_clot,
+    count(*) AS episodes,
+    count(DISTINCT patient_id) AS patients,
+    count(*) FILTER (WHERE has_pe) AS with_pe,
+    count(*) FILTER (WHERE has_dvt) AS with_dvt
+FROM vte.vte_episode
+WHERE first_report_id = any(:ids);

@@ -1,9 +1,9 @@
 -- The demo's episodes that began in a stay or after one. Grain: one row for each of the two.
-select
+SELECT
     timing,
-    count(*) as episodes,
-    count(*) filter (where has_pe) as with_pe,
-    count(*) filter (where has_dvt) as with_dvt
-from vte.hospital_associated_vte
-group by timing
-order by timing desc;
+    count(*) AS episodes,
+    count(*) FILTER (WHERE has_pe) AS with_pe,
+    count(*) FILTER (WHERE has_dvt) AS with_dvt
+FROM vte.hospital_associated_vte
+GROUP BY timing
+ORDER BY timing DESC;

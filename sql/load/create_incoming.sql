@@ -1,5 +1,5 @@
 -- The rows of one file on their way into vte_source.report. Grain: one row of the file.
-create temporary table incoming (
+CREATE TEMPORARY TABLE incoming (
     place text,
     report_id text,
     patient_id text,
@@ -9,5 +9,5 @@ create temporary table incoming (
     status text,
     addendum_to text,
     text text,
-    position bigint generated always as identity
-) on commit drop;
+    position bigint GENERATED ALWAYS AS IDENTITY
+) ON COMMIT DROP;

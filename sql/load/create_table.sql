@@ -2,12 +2,12 @@
 -- Grain: one row a report, or an addendum that has an id of its own.
 
 -- Loads take turns.
-select pg_advisory_xact_lock(hashtext('vte_source.report'));
+SELECT pg_advisory_xact_lock(hashtext('vte_source.report'));
 
-create schema if not exists vte_source;
+CREATE SCHEMA IF NOT EXISTS vte_source;
 
-create table if not exists vte_source.report (
-    report_id text primary key,
+CREATE TABLE IF NOT EXISTS vte_source.report (
+    report_id text PRIMARY KEY,
     patient_id text,
     encounter_id text,
     exam_time timestamptz,
@@ -17,4 +17,4 @@ create table if not exists vte_source.report (
     text text
 );
 
-comment on table vte_source.report is 'Reports loaded from files by vte load. Holds patient text. Format 1.';
+COMMENT ON TABLE vte_source.report IS 'Reports loaded from files by vte load. Holds patient text. Format 1.';

@@ -1,24 +1,24 @@
 -- Sets aside the incoming rows whose id an earlier row has.
-analyze incoming (report_id, position);  -- autovacuum never sees a temporary table
+ANALYZE incoming (report_id, position);  -- autovacuum never sees a temporary table
 
-create temporary table repeats (like incoming) on commit drop;
+CREATE TEMPORARY TABLE repeats (LIKE incoming) ON COMMIT DROP;
 
-with repeated as (
-    select
+WITH repeated AS (
+    SELECT
         report_id,
-        min(position) as first_position
-    from incoming
-    group by report_id
-    having count(*) > 1
+        min(position) AS first_position
+    FROM incoming
+    GROUP BY report_id
+    HAVING count(*) > 1
 ),
 
-removed as (
-    delete from incoming using repeated
-    where incoming.report_id = repeated.report_id and incoming.position > repeated.first_position
-    returning incoming.*
+removed AS (
+    DELETE FROM incoming USING repeated
+    WHERE incoming.report_id = repeated.report_id AND incoming.position > repeated.first_position
+    RETURNING incoming.*
 )
 
-insert into repeats
-select * from removed;  -- noqa: AM04
+INSERT INTO repeats
+SELECT * FROM removed;  -- noqa: AM04
 
-analyze repeats (report_id);
+ANALYZE repeats (report_id);

@@ -1,5 +1,5 @@
 -- Replaces the stored reports that differ from the incoming ones. A column that the file lacks keeps its stored value.
-update vte_source.report as stored
-set (:columns) = row(:incoming_columns)
-from incoming
-where stored.report_id = incoming.report_id and row(:stored_columns) is distinct from row(:incoming_columns);
+UPDATE vte_source.report AS stored
+SET (report_id, :columns) = (stored.report_id, :incoming_columns)
+FROM incoming
+WHERE stored.report_id = incoming.report_id AND ((:stored_columns) IS DISTINCT FROM (:incoming_columns));

@@ -5,7 +5,7 @@ SELECT
     array(
         SELECT addendum.report_id FROM vte.report_state AS addendum
         WHERE addendum.merged_into = label.report_id
-        ORDER BY addendum.exam_time NULLS FIRST, length(addendum.report_id), addendum.report_id COLLATE "C"
+        ORDER BY addendum.exam_time NULLS FIRST, length(report_id), report_id COLLATE "C"
     ) AS addenda,
     replace(label.text_hash::text, '-', '') AS text_hash,
     concat_ws(' ', 'rules=' || run.rules_version, 'model=' || run.model_version) AS version,

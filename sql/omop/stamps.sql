@@ -17,7 +17,10 @@ SELECT
             OR (
                 state.merged_into IS NULL AND EXISTS (
                     SELECT FROM (
-                        VALUES ('pe', pe_present), ('dvt', dvt_present), ('superficial', superficial_thrombosis)
+                        VALUES
+                        ('pe', label.pe_present),
+                        ('dvt', label.dvt_present),
+                        ('superficial', label.superficial_thrombosis)
                     ) AS clot (kind, present)
                     WHERE clot.present AND NOT EXISTS (
                         SELECT FROM vte.finding

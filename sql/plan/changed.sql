@@ -1,8 +1,6 @@
 -- The rows where the source and the warehouse differ, and the stale ones that a backfill renews.
 -- A row is in scope by where it is now or by where it was published, so that moving out of a scope is seen too.
 CREATE TEMPORARY TABLE changed AS
-WITH renamed AS (:renamed_labels)
-
 SELECT
     coalesce(wanted.report_id, published.report_id) AS report_id,
     coalesce(published.merged_into, wanted.addendum_to) AS parent_id,
@@ -24,7 +22,7 @@ SELECT
     OR coalesce((published.report_id IS NOT NULL AND :published_in_scope), FALSE) AS in_scope
 FROM wanted
 FULL JOIN vte.report_state AS published ON wanted.report_id = published.report_id
-LEFT JOIN renamed ON published.report_id = renamed.report_id
+LEFT JOIN (:renamed_labels) AS renamed ON published.report_id = renamed.report_id
 WHERE
     CASE
         WHEN wanted.report_id IS NULL THEN published.state <> 'withdrawn'

@@ -2,8 +2,7 @@
 -- The column "report" counts whole reports, by whether any of their labels would change.
 WITH compared AS (
     SELECT
-        to_jsonb(published) AS was,
-        to_jsonb(staged) AS becomes,
+        staged.report_id,
         CASE
             WHEN published.report_id IS NULL THEN 'unlabelled'
             ELSE 'labelled'
@@ -15,6 +14,16 @@ WITH compared AS (
         END AS state_after
     FROM :labels AS staged
     LEFT JOIN vte.machine_label AS published ON staged.report_id = published.report_id
+),
+
+relabelled AS MATERIALIZED (
+    SELECT
+        to_jsonb(published) AS was,
+        to_jsonb(staged) AS becomes
+    FROM compared
+    INNER JOIN :labels AS staged ON compared.report_id = staged.report_id
+    INNER JOIN vte.machine_label AS published ON compared.report_id = published.report_id
+    WHERE compared.state_after = 'relabelled'
 )
 
 SELECT
@@ -27,10 +36,10 @@ GROUP BY state_before, state_after
 UNION ALL
 SELECT
     label.name AS label,
-    compared.was ->> label.name AS was,
-    compared.becomes ->> label.name AS becomes,
+    relabelled.was ->> label.name AS was,
+    relabelled.becomes ->> label.name AS becomes,
     count(*) AS reports
-FROM compared
+FROM relabelled
 CROSS JOIN unnest(:names) AS label (name)
-WHERE compared.state_after = 'relabelled' AND compared.was -> label.name <> compared.becomes -> label.name
-GROUP BY label.name, compared.was ->> label.name, compared.becomes ->> label.name;
+WHERE relabelled.was -> label.name <> relabelled.becomes -> label.name
+GROUP BY label.name, relabelled.was ->> label.name, relabelled.becomes ->> label.name;

@@ -3,7 +3,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-REPORTS = [{"report_id": "007", "text": "No embolus."}, {"report_id": "b", "text": "100% patent: C:\\veins\t'ok'"}]
+REPORTS = [
+    {"report_id": "007", "text": "No embolus."},
+    {"report_id": "b", "text": "100% patent: C:\\veins\t'ok'\r\n\\.\n\\N"},
+]
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The definitions that analysts use: rows in, rows expected."""
+"""Episodes and yield through the whole job: reports in, rows expected."""
 
 from datetime import date
 from decimal import Decimal
