@@ -5,6 +5,8 @@ from vte_models.rules import Mention
 # A denial with one of these leaves room for clot: "no new embolus", "no other defect", "no large thrombus".
 _NARROWING = frozenset("new grown further large proximal distal chronic subacute device bland".split())
 _OLD = frozenset({"chronic", "subacute", "known", "already"})
+# Clot can be there without these.
+_SYNDROMES = ("phlegmasia", "lemierre", "paget")
 CHRONIC_BY_NATURE = frozenset({"scar", "chronic_change", "chronic_pe"})
 
 
@@ -16,8 +18,14 @@ def covers(denial: Mention, clot: Mention) -> bool:
     if denial.assertion == "not_assessed":
         return clot.weight != "firm" and (rule == "nondiagnostic" or not clot.where.sites)
     if rule == "artefact":
-        return section == "addendum" or (section == "impression" and "further" not in marks)
+        return (section == "addendum" and not _other_lobes(denial, clot)) or (
+            section == "impression" and "further" not in marks
+        )
     old = not clot.statement.marks.isdisjoint(_OLD) or clot.statement.head.code in CHRONIC_BY_NATURE
+    if denial.statement.head.code in CHRONIC_BY_NATURE and not old:
+        return False  # "no chronic thromboembolic disease"
+    if denial.statement.head.phrase.startswith(_SYNDROMES) and denial.statement.head is not clot.statement.head:
+        return False
     described = old or "acute" in clot.statement.marks
     if clot.weight == "weak" and clot.rule in ("named_clot", "mismatch") and not described:
         return (
@@ -51,7 +59,15 @@ def gist(denial: Mention) -> tuple[object, ...]:
         return section, statement.head.code == "normal_study"
     marks = frozenset(statement.marks & (_NARROWING | {"acute", "known", "unknown"}))
     named = frozenset(_named(denial)) if section == "addendum" else bool(_named(denial))
-    return section, denial.rule, marks, frozenset(_sides(denial)), named, denial.where.region
+    return (
+        section,
+        denial.rule,
+        statement.head.code in CHRONIC_BY_NATURE,
+        marks,
+        frozenset(_sides(denial)),
+        named,
+        denial.where.region,
+    )
 
 
 def _named(denial: Mention) -> set[str]:
@@ -64,6 +80,11 @@ def _sides(mention: Mention) -> set[str]:
 
 def _other_side(denial: Mention, clot: Mention) -> bool:
     return _sides(denial) | _sides(clot) == {"left", "right"} and _sides(denial).isdisjoint(_sides(clot))
+
+
+def _other_lobes(denial: Mention, clot: Mention) -> bool:
+    denied, own = ({site.vessel for site in each.where.sites.get("pe", ())} - {""} for each in (denial, clot))
+    return bool(denied and own) and denied.isdisjoint(own)
 
 
 def _covers_side(denial: Mention, clot: Mention) -> bool:
@@ -84,5 +105,5 @@ def _covers_vessel(denial: Mention, clot: Mention) -> bool:
     if denial.sentence.section != "addendum" or not named:
         return not named
     if denial.kind == "pe":  # an addendum that clears some lobe or segment does so because the report named it
-        return "central" not in named
+        return "central" not in named and not _other_lobes(denial, clot)
     return {site.vessel for site in clot.where.sites.get(clot.kind, ())} <= named | {"", "deep"}

@@ -29,6 +29,8 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
             if "label" in marks:
                 marks.add("answered")
             if kind == "mark":
+                if term.code == "smaller" and index + 1 < len(run) and run[index + 1].kind == "place":
+                    continue  # "into the smaller branches"
                 if term.code == "known" or term.code == "smaller":  # before the head, "smaller" only gives a size
                     marks.add("known")
                 elif role == "age" and _describes_something_else(run, index):
@@ -64,6 +66,8 @@ def read_after(statement: Statement, run: list[Term]) -> list[Term]:
         elif role == "break":
             if term.code == "except" or any(later.role in ("copula", "not", "no") for later in run[index : index + 12]):
                 return run[index:]
+        elif role == "with" and "patient" in term.words:
+            break  # the rest is about the patient
         elif role == "no" or role == "not":
             passed_over = _read_negation(statement, run, index) or passed_over
         else:
@@ -108,7 +112,8 @@ def _read_trailing_cue(statement: Statement, term: Term, following: Term | None)
             marks.add("label")
     elif role == "hedge":
         # "Thrombus, probably chronic" doubts the age and not the thrombus.
-        if not statement.state and (following is None or following.role in ("seen", "comma", "in", "test")):
+        doubts_it = following is None or following.role in ("seen", "comma", "in", "test")
+        if not statement.state and doubts_it and not (following and following.phrase == "from"):
             statement.state, statement.cue = "possible", term
     elif role == "history" and term.code == "past":
         statement.state, statement.cue = "historical", term
@@ -133,6 +138,8 @@ def _denies(run: list[Term], index: int, marks: set[str]) -> bool:
     """Whether a "no" or "not" after the head denies it: "embolism: no", "thrombosis does not emerge"."""
     if index > 0 and run[index - 1].role in ("colon", "hedge"):
         return True
+    if index > 0 and run[index - 1].role == "with":
+        return False
     if index + 1 == len(run):
         return run[index].role == "no" or index == 0 or run[index - 1].role != "comma"
     if run[index].role != "not" or not marks.isdisjoint(("the", "seen", "there", "shows")):
