@@ -25,6 +25,8 @@ def means_clot(statement: Statement, where: Where, exam: Exam) -> bool:
 def _is_embolism(statement: Statement, where: Where, exam: Exam) -> bool:
     if where.in_artery or any(site.vessel for site in where.sites.get("pe", ())) or exam.says("embol"):
         return True
+    if "label" in statement.marks and where.sites.keys() == {"not_vte"}:
+        return False  # "PE: tender abdomen"
     if exam.says("(pe)", ". pe, ", "; pe, "):  # spelt out as something else
         return False
     if (
