@@ -25,7 +25,7 @@ class Reader:
     monkeypatch: Any
 
     def follow(self, block):
-        text = EXAMPLE_URL.sub(self.url, block.text).replace("/opt/vte", sys.prefix)
+        text = EXAMPLE_URL.sub(self.url, block.text).replace("/opt/vte", shlex.quote(sys.prefix))
         assert "example.org" not in text, f"{block.place} names a host that the tests do not have"
         if block.file:
             block.file.parent.mkdir(exist_ok=True)
