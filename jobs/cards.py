@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from jobs.models import ModelRef
+from jobs.progress import counted
 from vte_models.neural.card import Card
 
 _SOURCES = {"starter": "fictional reports (starter)", "file": "a labelled file", "reviewed": "reviewed labels"}
@@ -42,8 +43,8 @@ def print_card(card: Card, folder: Path) -> None:
             print(f"  {reader:22}{f1:>6}{score.true_positives:7}{score.false_negatives:8}{score.false_positives:7}")
         if not card.is_starter:
             print(
-                f"  Combined did better than the rules for {trial.patients_helped} patients and worse for "
-                f"{trial.patients_harmed} (p = {trial.p_value:.2g})."
+                f"  Combined did better than the rules for {counted(trial.patients_helped, 'patient')} and worse "
+                f"for {trial.patients_harmed} (p = {trial.p_value:.2g})."
             )
     if tasks := _overrules(card):
         print(f"It beat the rules by more than chance, so it may overrule them on {tasks}.")

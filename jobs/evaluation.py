@@ -11,7 +11,7 @@ import rich.table
 
 from jobs.files import private_file, read_labelled, write_rows
 from jobs.files.writing import check_output
-from jobs.progress import progress, say, warn
+from jobs.progress import counted, progress, say, warn
 from jobs.settings import Settings
 from vte_models import Labeller
 from vte_models.errors import VteError
@@ -65,8 +65,9 @@ def _evaluate(
     }
     evaluation = scoring.score(corpus, readings, answers, labeller.rules_version, labeller.model_version)
     print(
-        f"{evaluation.reports:,} reports scored, {len(corpus.rejected):,} rejected. Rules {evaluation.rules_version}, "
-        f"model {evaluation.model_version or 'none'}. Each figure is followed by its 95% interval."
+        f"{counted(evaluation.reports, 'report')} scored, {len(corpus.rejected):,} rejected. "
+        f"Rules {evaluation.rules_version}, model {evaluation.model_version or 'none'}. "
+        "Each figure is followed by its 95% interval."
     )
     _print(evaluation_tables(evaluation))
     if errors:
@@ -118,7 +119,7 @@ def _read_corpus(file: Path, vocabulary: Path | None) -> Corpus:
         reasons = ", ".join(sorted({str(labels.reject_reason) for _, labels in corpus.rejected}))
         if not corpus.rows:
             raise VteError(f"Every report in {file} was rejected ({reasons}). Check its text column.")
-        warn(f"{len(corpus.rejected):,} reports were rejected ({reasons}), and are not scored.")
+        warn(f"{counted(len(corpus.rejected), 'report was', 'reports were')} rejected ({reasons}), and not scored.")
     return corpus
 
 

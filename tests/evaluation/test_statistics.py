@@ -11,6 +11,7 @@ from vte_models.evaluation.bootstrap import bootstrap_632
 from vte_models.evaluation.lasso import adaptive_lasso
 from vte_models.evaluation.metrics import Confusion, proportion
 from vte_models.evaluation.naive_bayes import count_words, fit_naive_bayes, log_odds_by_halves
+from vte_models.evaluation.sampling import measures
 from vte_models.training.deng_tables import weighted_measures
 
 
@@ -23,8 +24,8 @@ def test_proportions_have_wilson_intervals(hits, total):
 def test_measures_follow_from_the_counts():
     counts = Confusion.of([True] * 4 + [False] * 6, [True] * 3 + [False] + [True] * 2 + [False] * 4)
     assert counts == Confusion(tp=3, fp=2, fn=1, tn=4)
-    measures = counts.sensitivity, counts.specificity, counts.ppv, counts.npv, counts.f1
-    assert [each.value for each in measures] == pytest.approx([3 / 4, 4 / 6, 3 / 5, 4 / 5, 6 / 9])
+    estimates = counts.sensitivity, counts.specificity, counts.ppv, counts.npv, counts.f1
+    assert [each.value for each in estimates] == pytest.approx([3 / 4, 4 / 6, 3 / 5, 4 / 5, 6 / 9])
 
 
 def test_what_cannot_be_measured_is_none():
@@ -44,6 +45,12 @@ def test_intervals_cover_the_truth_about_95_times_in_100():
     assert 0.93 <= np.mean([each.low <= 0.9214 <= each.high for each in areas]) <= 0.995  # Phi(2 / sqrt(2))
     scores = [Confusion(*counts).f1 for counts in random.multinomial(150, [0.12, 0.01, 0.02, 0.85], 1000).tolist()]
     assert 0.93 <= np.mean([each.low <= 24 / 27 <= each.high for each in scores]) <= 0.98
+
+
+def test_a_reader_that_did_not_make_the_strata_may_have_false_alarms_that_the_sample_missed():
+    truth, weights = [True] * 20 + [False] * 20, [2] * 20 + [50] * 20
+    assert measures(truth, truth, weights).specificity.low > 0.99
+    assert measures(truth, truth, weights, made_strata=False).specificity.low == pytest.approx(0.88, abs=0.02)
 
 
 def test_auc_counts_ties_as_halves():

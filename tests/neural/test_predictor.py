@@ -161,4 +161,4 @@ def test_a_folder_of_the_first_format_reads_as_it_always_did():
     stored = Path(__file__).with_name("format_1")
     text = "FINDINGS: Acute embolism in the left pulmonary artery.\nIMPRESSION: No thrombus in the vein."
     [prediction] = exact(stored).predict([Labeller.load(stored).prepare([text])[0].units])
-    assert (prediction.pe_probability, prediction.dvt_probability) == pytest.approx((0.24526, 0.17861), abs=1e-4)
+    assert (prediction.of_clot("pe"), prediction.of_clot("dvt")) == pytest.approx((0.24526, 0.17861), abs=1e-4)

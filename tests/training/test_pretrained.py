@@ -58,6 +58,23 @@ def test_a_folder_trains_with_no_network(clinical, labelled, tmp_path, vte_here,
     assert (result.returncode, asked) == (0, [])
 
 
+@pytest.mark.parametrize("refusal", [socket.gaierror, RuntimeError])
+def test_the_default_encoder_comes_from_the_cache_at_once_with_no_network(clinical, tmp_path, monkeypatch, refusal):
+    def refuse(*_, **__):
+        asked.append(True)
+        raise refusal
+
+    asked, commit = [], "a" * 40
+    cached = tmp_path / "hub" / "models--emilyalsentzer--Bio_ClinicalBERT"
+    shutil.copytree(clinical, cached / "snapshots" / commit)
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text(commit)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(cached.parent))
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    assert choose_encoders([], print) == (["emilyalsentzer/Bio_ClinicalBERT"], [])
+    assert len(asked) < 5, "it retried"
+
+
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [

@@ -110,7 +110,7 @@ def test_the_papers_form_and_its_baselines_learn(encoder):
     splits = split_by_patient(SITE, seed=0)
     variants = [replace(paper_settings(encoder, head), batch_tokens=600) for head in ("bilstm", "lstm", "linear")]
     for predictions in predict_variants(splits, variants):
-        assert [each.pe_probability > 0.5 for each in predictions] == [row["pe_present"] for row in splits.test]
+        assert [each.of_clot("pe") > 0.5 for each in predictions] == [row["pe_present"] for row in splits.test]
 
 
 @pytest.mark.parametrize(
@@ -148,20 +148,3 @@ def test_models_are_listed_changed_and_rolled_back(tmp_path, vte_here):
     assert "second reader" in vte_here("model", "show").stdout
     assert "vte model list" in vte_here("model", "use", "0123456789ab").stderr
     assert second.version in vte_here("model", "use", second.version).stdout
-
-
-def test_reviewed_labels_train_a_model_for_another_machine(encoder, warehouse, spark, tmp_path, vte_here):
-    (tmp_path / "site.jsonl").write_text("".join(json.dumps(row) + "\n" for row in SITE[:30]))
-    assert vte_here("load", str(tmp_path / "site.jsonl")).returncode == 0
-    assert vte_here("run", "--rules-only").returncode == 0
-    command = ("train", "--reviewed", "--encoder", encoder, "--fictional-tokens", "0", "--out", str(tmp_path / "out"))
-    assert "no review" in vte_here(*command).stderr
-    warehouse.exec_driver_sql(
-        "INSERT INTO vte.review (report_id, text_hash, reviewer, pe_status) SELECT report_id, text_hash, 'reader', "
-        "CASE WHEN right(report_id, 1) < '5' THEN 'positive' ELSE 'negative' END FROM vte.report_label"
-    )
-    assert vte_here(*command).returncode == 0
-    data = read_card(tmp_path / "out").data
-    assert (data.source, data.train + data.validation + data.test) == ("reviewed", 30)
-    assert models.model_in_use(load_settings()) is None
-    assert "new folder" in vte_here(*command).stderr

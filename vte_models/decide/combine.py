@@ -27,7 +27,7 @@ def combine(labels: Labels, scores: tuple[float, float], prediction: Prediction,
         ("dvt", labels.dvt_status, scores[1], combination.overrule_dvt),
     ):
         head, present = f"{task}_status", status == "positive"
-        probability = prediction.probability(head, "positive")
+        probability = prediction.of_clot(task)
         changes[f"{task}_probability"] = round(probability, 4)
         if may_overrule and combined_verdict(probability, present, score, combination) != present:
             changes |= _cleared(task) if present else _found(task, prediction, combination.taught)

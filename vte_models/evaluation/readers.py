@@ -63,7 +63,7 @@ def _network_labels(prediction: Prediction, taught: Sequence[str]) -> Row:
     """Only the columns that the network had examples of."""
     labels: Row = {head: prediction.best(head) for head in HEADS}
     for kind in KINDS:
-        present = labels[f"{kind}_present"] = prediction.probability(f"{kind}_status", "positive") >= 0.5
+        present = labels[f"{kind}_present"] = prediction.of_clot(kind) >= 0.5
         labels[f"{kind}_status"] = "positive" if present else prediction.best(f"{kind}_status", but="positive")
     return {column: value for column, value in labels.items() if column in taught}
 

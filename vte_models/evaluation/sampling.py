@@ -20,12 +20,17 @@ def stratum_weights(strata: Sequence[str], populations: Mapping[str, int]) -> li
     return [populations[stratum] / reviewed[stratum] for stratum in strata]
 
 
-def measures(truth: Sequence[bool], verdicts: Sequence[bool], weights: Weights = None) -> Measures:
-    """The counts are those of the sample, and the estimates those of the population that it was drawn from."""
+def measures(
+    truth: Sequence[bool], verdicts: Sequence[bool], weights: Weights = None, made_strata: bool = True
+) -> Measures:
+    """The counts are those of the sample, and the estimates those of the population that it was drawn from.
+
+    If this reader's verdicts `made_strata`, one that is never seen in a stratum cannot occur there.
+    """
     counts = Confusion.of(truth, verdicts)
     if weights is None:
         return Measures(counts, counts.sensitivity, counts.specificity, counts.ppv, counts.npv, counts.f1)
-    tp, fp, fn, tn = _population_tables(truth, verdicts, weights)
+    tp, fp, fn, tn = _population_tables(truth, verdicts, weights, made_strata)
     ratios = (tp, fn), (tn, fp), (tp, fp), (tn, fn), (2 * tp, fp + fn)
     return Measures(counts, *(_share(hits, misses) for hits, misses in ratios))
 
@@ -38,7 +43,9 @@ def weights_of(weights: Weights, positions: Sequence[int]) -> Weights:
     return None if weights is None else [weights[position] for position in positions]
 
 
-def _population_tables(truth: Sequence[bool], verdicts: Sequence[bool], weights: Sequence[float]) -> NDArray:
+def _population_tables(
+    truth: Sequence[bool], verdicts: Sequence[bool], weights: Sequence[float], made_strata: bool
+) -> NDArray:
     """TP, FP, FN and TN: first as estimated, then as drawn many times from each stratum's Jeffreys posterior.
 
     A bootstrap would be sure that a stratum with no error in its sample holds none, and missed clot hides just there.
@@ -48,8 +55,7 @@ def _population_tables(truth: Sequence[bool], verdicts: Sequence[bool], weights:
     tables = np.zeros((1 + _DRAWS, 4))
     for weight in np.unique(weights):
         seen = np.bincount(cells[np.asarray(weights) == weight], minlength=4)
-        # Strata are made of the machine's verdicts, so a verdict that is never seen in one is taken not to occur.
-        possible = np.repeat([seen[:2].any(), seen[2:].any()], 2)
+        possible = np.repeat([seen[:2].any(), seen[2:].any()], 2) | (not made_strata)
         tables[0] += weight * seen
         tables[1:, possible] += weight * seen.sum() * random.dirichlet(seen[possible] + _JEFFREYS, _DRAWS)
     return tables.T

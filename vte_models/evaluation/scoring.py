@@ -61,7 +61,9 @@ def score(
         rejected=dict(Counter(str(labels.reject_reason) for _, labels in corpus.rejected)),
         published=readings.published,
         tasks={
-            name: {reader: _task_score(truths[name], given, corpus.weights) for reader, given in by_reader.items()}
+            name: {
+                reader: _task_score(truths[name], reader, given, corpus.weights) for reader, given in by_reader.items()
+            }
             for name, by_reader in answers.items()
         },
         columns={
@@ -80,10 +82,11 @@ def score(
     )
 
 
-def _task_score(answers: dict[int, bool], given: Answers, all_weights: Weights) -> TaskScore:
+def _task_score(answers: dict[int, bool], reader: str, given: Answers, all_weights: Weights) -> TaskScore:
     truth, weights = list(answers.values()), weights_of(all_weights, list(answers))
     area = None if given.scores is None else auc(truth, given.scores, weights)
-    return TaskScore(**asdict(measures(truth, given.verdicts, weights)), auc=area)
+    measured = measures(truth, given.verdicts, weights, made_strata=reader in ("rules", "published"))
+    return TaskScore(**asdict(measured), auc=area)
 
 
 def _column_score(column: str, corpus: Corpus, labels: list[Row]) -> ColumnScore:

@@ -29,19 +29,12 @@ class Prediction(Struct, gc=False):
 
     values: list[float]
 
-    @property
-    def pe_probability(self) -> float:
-        return self.probability("pe_status", "positive")
-
-    @property
-    def dvt_probability(self) -> float:
-        return self.probability("dvt_status", "positive")
-
     def probability(self, head: str, value: str) -> float:
         return self.values[COLUMN_OF[head, value]]
 
-    def probabilities(self, head: str) -> dict[str, float]:
-        return dict(zip(HEADS[head], self.values[COLUMNS[head]], strict=True))
+    def of_clot(self, kind: str) -> float:
+        """The probability of "pe" or of "dvt"."""
+        return self.probability(f"{kind}_status", "positive")
 
     def best(self, head: str, but: str | None = None) -> str:
         """The likeliest value of a head, other than `but`."""

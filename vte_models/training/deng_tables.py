@@ -76,7 +76,7 @@ def deng_tables(
     third: dict[str, list[Any]] = {}
     if (encoders[0], "bilstm", "synonyms") in predictions:
         chances = {
-            method: [predictions[encoders[0], "bilstm", method][index].pe_probability for index in truth]
+            method: [predictions[encoders[0], "bilstm", method][index].of_clot("pe") for index in truth]
             for method in AUGMENTATIONS
         }
         second = {name: [chance >= 0.5 for chance in chances[method]] for method, name in AUGMENTATIONS.items()}

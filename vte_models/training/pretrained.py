@@ -1,12 +1,15 @@
 """Fetches a published BERT and converts it for our encoder. Only training needs `transformers` or a network."""
 
-import os
+import json
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
 
 import torch
+from huggingface_hub import snapshot_download
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
 from transformers import BertConfig, BertModel, BertTokenizer
@@ -17,6 +20,7 @@ from vte_models.neural.design import EncoderShape
 from vte_models.neural.encoder import Encoder
 from vte_models.training.settings import DEFAULT_ENCODERS
 
+_SMALL_FILES = ("config.json", "vocab.txt", "tokenizer*.json", "special_tokens_map.json", "added_tokens.json")
 _LAYER_NAMES = {
     "mix": "attention.output.dense",
     "attention_norm": "attention.output.LayerNorm",
@@ -57,15 +61,13 @@ def fetch(name: str, layers: int) -> tuple[Any, Tokenizer]:
     """The `BertModel` cut to its lowest `layers`, and its tokenizer."""
     logging.set_verbosity_error()  # it would list every weight of the layers that we leave out
     logging.disable_progress_bar()
-    # Bio_ClinicalBERT has only pytorch_model.bin. Left alone, transformers asks a web service to convert that, and
-    # downloads a second copy in a thread that holds up our exit.
-    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
-        config = _config(name, layers)
+        folder = Path(name) if Path(name).is_dir() else _download(name)
+        config = _config(name, folder, layers)
         loaded: Any = BertModel.from_pretrained(
-            name, config=config, add_pooling_layer=False, dtype=torch.float32, output_loading_info=True
+            folder, config=config, add_pooling_layer=False, dtype=torch.float32, output_loading_info=True
         )
-        tokenizer = BertTokenizer.from_pretrained(name).backend_tokenizer
+        tokenizer = BertTokenizer.from_pretrained(folder).backend_tokenizer
     except (OSError, ValueError):
         raise EncoderUnavailable(name) from None
     except (SafetensorError, UnpicklingError, EOFError, RuntimeError):
@@ -83,10 +85,21 @@ def fetch(name: str, layers: int) -> tuple[Any, Tokenizer]:
     return bert, tokenizer
 
 
-def _config(name: str, layers: int) -> BertConfig:
-    stored, _ = BertConfig.get_config_dict(name)
-    if not stored:
-        raise EncoderUnavailable(name)
+def _download(name: str) -> Path:
+    """Given a name, transformers would retry for minutes with no network, and fetch pickled weights twice."""
+    for weights in ("model*.safetensors*", "pytorch_model*.bin*"):
+        download = partial(snapshot_download, name, allow_patterns=[weights, *_SMALL_FILES])
+        try:
+            folder = Path(str(download()))
+        except Exception:  # such as a proxy's refusal, after which the hub's client would not look in its cache
+            folder = Path(str(download(local_files_only=True)))
+        if any(folder.glob(weights)):
+            break
+    return folder
+
+
+def _config(name: str, folder: Path, layers: int) -> BertConfig:
+    stored = json.loads((folder / "config.json").read_bytes())
     # The earliest BERTs name no model type.
     if stored.get("model_type", "bert") == "bert" and stored.get("position_embedding_type", "absolute") == "absolute":
         config = BertConfig.from_dict(stored)

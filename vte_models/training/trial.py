@@ -25,7 +25,7 @@ def try_against_rules(
     for row, report, prediction in zip(rows, prepared, predictions, strict=True):
         if (present := presence(row, task)) is None or report.labels.reject_reason:
             continue
-        probability = prediction.probability(f"{task}_status", "positive")
+        probability = prediction.of_clot(task)
         by_rules = getattr(report.labels, f"{task}_present")
         combined = combined_verdict(probability, by_rules, report.rule_scores[KINDS.index(task)], combination)
         truth.append(present)
@@ -56,7 +56,7 @@ def validation_score(rows: list[Row], predictions: list[Prediction]) -> float:
     for task in KINDS:
         labelled = [(presence(row, task), prediction) for row, prediction in zip(rows, predictions, strict=True)]
         truth = [present for present, _ in labelled if present is not None]
-        scores = [each.probability(f"{task}_status", "positive") for present, each in labelled if present is not None]
+        scores = [each.of_clot(task) for present, each in labelled if present is not None]
         if truth:
             table = Confusion.of(truth, [score >= 0.5 for score in scores])
             total += (table.tp + table.tn) / len(truth)
