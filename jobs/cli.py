@@ -1,5 +1,7 @@
 """The `vte` command: its subcommands, and what a failure prints and returns."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -73,6 +75,11 @@ for _name, (_target, _heading) in COMMANDS.items():
 def main() -> None:
     os.umask(0o077)  # whatever the program or Spark writes may hold patient data
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that clean-up runs
+    # Importing torch or scikit-learn makes objects that the collector would walk over and over, even at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    # Torch reads this on import. Its threads otherwise spin as they wait, which is slow beside any other busy program.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     run(sys.argv[1:])
 
 

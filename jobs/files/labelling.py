@@ -6,7 +6,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import chain, islice
 from operator import attrgetter
 from pathlib import Path
@@ -58,7 +57,7 @@ def label_file(source: Path, out: Path, model: Path | None, vocabulary: Path | N
         labeller = Labeller.load(model, vocabulary)
         labelled = (_label(labeller, reports) for reports in batches)
     else:
-        total, labelled = None, _label_on_all_cores(batches, vocabulary)
+        total, labelled = None, _label_on_all_cores(Labeller(vocabulary), batches)
     tally = Tally()
     with progress("Labelling", total) as advance, closing(labelled):
         write_rows(out, COLUMNS, tally.count(labelled, advance))
@@ -79,24 +78,17 @@ def _label(labeller: Labeller, reports: Reports) -> Labelled:
     return [(report_id, *_label_values(each)) for report_id, each in zip(ids, labels, strict=True)]
 
 
-_rule_labeller = cache(Labeller)
-
-
-def _label_by_rules(reports: Reports, vocabulary: Path | None) -> Labelled:
-    return _label(_rule_labeller(vocabulary), reports)
-
-
-def _label_on_all_cores(batches: Iterator[Reports], vocabulary: Path | None) -> Generator[Labelled, None, None]:
+def _label_on_all_cores(labeller: Labeller, batches: Iterator[Reports]) -> Generator[Labelled, None, None]:
     first = list(islice(batches, _BATCHES_WORTH_A_POOL))
     cores = usable_cores()
     if len(first) < _BATCHES_WORTH_A_POOL or cores == 1:
-        yield from (_label_by_rules(reports, vocabulary) for reports in chain(first, batches))
+        yield from (_label(labeller, reports) for reports in chain(first, batches))
         return
     # Ctrl-C is the parent's to handle. `Executor.map` would read the whole file ahead.
     with ProcessPoolExecutor(cores, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
         waiting: deque[Future[Labelled]] = deque()
         for reports in chain(first, batches):
-            waiting.append(pool.submit(_label_by_rules, reports, vocabulary))
+            waiting.append(pool.submit(_label, labeller, reports))
             if len(waiting) > 2 * cores:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
