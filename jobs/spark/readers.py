@@ -33,18 +33,17 @@ def ship_labeller(spark: SparkContext, rules_version: str, vocabulary: Path | No
 @lru_cache(maxsize=1)
 def worker_labeller(spec: LabellerSpec) -> Labeller:
     vocabulary = spec.vocabulary.path() if spec.vocabulary else None
+    # Spark runs a worker on each core, so more threads or processes would only fight each other.
     if spec.model is None:
-        labeller = Labeller(vocabulary)
+        labeller = Labeller(vocabulary, threads=1)
     else:
         from jobs.spark.gpu import SharedPredictor
         from vte_models.neural.devices import gpu_count
 
         folder = spec.model.path()
-        if devices := [f"cuda:{number}" for number in range(gpu_count())]:
-            labeller = Labeller.load(folder, vocabulary, predictor=SharedPredictor(folder, devices, spec.secret))
-        else:
-            # Spark runs a worker on each core, so more threads would only fight each other.
-            labeller = Labeller.load(folder, vocabulary, device="cpu", threads=1)
+        devices = [f"cuda:{number}" for number in range(gpu_count())]
+        predictor = SharedPredictor(folder, devices, spec.secret) if devices else None
+        labeller = Labeller.load(folder, vocabulary, device="cpu", threads=1, predictor=predictor)
     if labeller.rules_version != spec.rules_version:
         raise SettingsError(
             f"The run was planned with rules {spec.rules_version}, but a Spark worker has {labeller.rules_version}. "
