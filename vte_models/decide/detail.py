@@ -1,21 +1,18 @@
 """The detail of a positive report: age, level, side and certainty over all the clot that is there now."""
 
-import re
 from typing import cast
 
 from vte_models.decide.corrections import corrected_side, correcting
 from vte_models.decide.denials import CHRONIC_BY_NATURE
+from vte_models.decide.sides import side_before, side_nearby, stated_side
 from vte_models.decide.status import authority
 from vte_models.labels import Chronicity, DvtClass, DvtLevel, Extremity, Labels, PeLocation, Side
 from vte_models.rules import Analysis, Mention
 from vte_models.rules.exam import Exam
-from vte_models.rules.places import merge_sides, most_proximal
+from vte_models.rules.places import most_proximal
 
 _AGE_MARKS = frozenset({"acute", "subacute", "chronic", "acute_on_chronic", "new"})
 _SEEN_BEFORE = frozenset({"known", "already"})
-_SIDE_WORD = re.compile(
-    r"\b(left|right)\b(?![\s-]*(?:heart|ventric|atri|card|cav|chamber|sect|sided\s+[hcs]|load|to\b|pleur))"
-)
 
 
 def age_of(clot: Mention) -> Chronicity:
@@ -39,7 +36,8 @@ def describe_pe(labels: Labels, clots: list[Mention], mentions: list[Mention], a
     corrections = correcting(clots)
     sites = [site for clot in clots for site in clot.where.sites.get("pe", ())]
     level = most_proximal([site.level for site in sites if site.level]) if analysis.exam.type != "vq" else ""
-    side = _side(corrections) or corrected_side(analysis.document) or _side(clots) or _side_nearby(clots)
+    side = stated_side(corrections) or corrected_side(analysis.document) or stated_side(clots)
+    side = side or side_nearby(clots) or side_before(clots[0], analysis)
     labels.pe_chronicity = age = _age(corrections, clots)
     labels.pe_uncertain = _uncertain(clots)
     labels.pe_known = _known(clots, mentions, age)
@@ -51,11 +49,11 @@ def describe_pe(labels: Labels, clots: list[Mention], mentions: list[Mention], a
 def describe_dvt(labels: Labels, clots: list[Mention], mentions: list[Mention], analysis: Analysis) -> None:
     corrections, exam = correcting(clots), analysis.exam
     sites = [site for clot in clots for site in clot.where.sites.get("dvt", ())]
-    side = _side(corrections) or corrected_side(analysis.document) or _side(clots)
+    side = stated_side(corrections) or corrected_side(analysis.document) or stated_side(clots)
     if not side and not (
         sites and all(site.caval or site.vessel == "deep" for site in sites) and any(site.caval for site in sites)
     ):
-        side = exam.side() or _side_nearby(clots)
+        side = exam.side() or side_nearby(clots)
     by_limb, levels = _by_limb(clots, exam)
     labels.dvt_chronicity = age = _age(corrections, clots)
     labels.dvt_uncertain = _uncertain(clots)
@@ -122,22 +120,3 @@ def _known(clots: list[Mention], mentions: list[Mention], age: Chronicity) -> bo
     if known := list(filter(seen_before, clots)):
         return age != "acute_on_chronic" or any(age_of(clot) not in ("chronic", "unclassified") for clot in known)
     return any(each.assertion == "absent" and "new" in each.statement.marks for each in mentions)
-
-
-def _side(clots: list[Mention]) -> str:
-    side = ""
-    for clot in clots:
-        sites = clot.where.sites.get(clot.kind, ())
-        for site in sites:
-            if not site.caval:
-                side = merge_sides(side, site.side or clot.where.side)
-        if (not clot.where.region) if clot.kind == "pe" else not sites:
-            side = merge_sides(side, clot.where.side)
-    return side
-
-
-def _side_nearby(clots: list[Mention]) -> str:
-    """The side that the clots' own sentences name, where they name only one."""
-    sentences = {id(clot.sentence): clot.sentence for clot in clots}.values()
-    sides = {side for each in sentences for side in _SIDE_WORD.findall(each.page.lower, each.low, each.high)}
-    return sides.pop() if len(sides) == 1 else ""

@@ -95,6 +95,8 @@ def _stands_alone(statements: list[Statement], index: int) -> bool:
         if any(term.kind == "place" for each in (statement, *renaming) for term in each.places):
             return True
     described = marks & _DESCRIBES
+    if statement.joint == "and" and earlier.head.role == role == "clot" and earlier.cued_by("resolution"):
+        return bool(described) or "verb" in marks  # "resolution of the atrial thrombus and right lower lobe embolus"
     return bool(described - {"a"} if earlier.state == "historical" else described) or any(
         term.side for term in statement.places
     )
