@@ -22,6 +22,7 @@ from vte_models.evaluation.tables import Table, evaluation_tables
 from vte_models.evaluation.tasks import TASKS
 from vte_models.evaluation.yu_table import yu_table
 from vte_models.labeller import ModelLabeller
+from vte_models.neural.devices import share_cores
 from vte_models.training.seen import unseen
 
 _PIPED_WIDTH = 160
@@ -99,6 +100,7 @@ def reproduce_papers(
     if encoders is None:
         say("Deng's tables need the network, so --rules-only leaves them out.")
     else:
+        share_cores()
         from vte_models.training.deng_tables import deng_tables, variants
         from vte_models.training.pretrained import choose_encoders
 

@@ -1,6 +1,5 @@
 """Runs a training for `vte train`: finds the labels, keeps the model, and decides whether it goes into use."""
 
-import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from jobs.progress import progress, say
 from jobs.settings import Settings
 from vte_models.errors import VteError
 from vte_models.neural.card import Card, Source, read_card
+from vte_models.neural.devices import share_cores
 from vte_models.rows import Row
 from vte_models.training.settings import TrainingSettings
 
@@ -31,9 +31,7 @@ def train_model(
     rows = read_labelled(file) if file else _reviewed(settings) if reviewed else None
 
     def train_into(folder: Path) -> Card:
-        # Torch's threads spin while they wait, which makes training several times slower beside any other busy
-        # program. It reads this when it is imported.
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        share_cores()
         from vte_models.training.train import train
 
         return train(folder, rows, source, training, settings.vocabulary, track, say)

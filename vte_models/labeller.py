@@ -34,8 +34,7 @@ Reject = Callable[[Labels], Result]
 
 READ_TOGETHER = 256
 CHUNK = 1024  # reports that go through the network together
-# Fewer reports are done before other processes could start. Spark's own batches, of 10,000, stay in their worker.
-WORTH_SPREADING = 12 * CHUNK
+WORTH_SPREADING = 12 * CHUNK  # fewer are done before other processes could start
 WORTH_FEEDING_A_GPU = 4 * CHUNK
 
 
@@ -148,6 +147,9 @@ class ModelLabeller(Labeller):
 
     @cached_property
     def predictor(self) -> Predictor:
+        from vte_models.neural.devices import share_cores
+
+        share_cores()
         from vte_models.neural.folder import load_predictor
 
         return load_predictor(self.folder, self._device, self._threads, self._reuse)

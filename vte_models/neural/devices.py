@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     import torch
 
 
+def share_cores() -> None:
+    """Call it before torch is imported. Its threads otherwise spin, which is slow beside any other busy program."""
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
 def gpu_count() -> int:
     """How many CUDA devices torch can use. A CPU build of torch is known by its version, without the slow import."""
     if version("torch").endswith("+cpu"):
