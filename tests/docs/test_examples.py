@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+import torch
 
 from jobs import cli, models
 from jobs.analysts.stays import define_stays
@@ -85,6 +86,10 @@ def short_training(monkeypatch):
     monkeypatch.setattr(
         training, "TrainingSettings", partial(training.TrainingSettings, epochs=1, fictional_tokens=2000)
     )
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # on so small a network, further threads only wait for each other
+    yield
+    torch.set_num_threads(threads)
 
 
 @pytest.mark.parametrize("page", EXAMPLES)
