@@ -4,7 +4,8 @@
     python benchmarks/scale.py 200000 --mixed
 
 Every figure is of a whole `vte` command, start-up included. "Busy" is the share of the machine's processor time in use
-meanwhile. Memory is the peak of the summed proportional set size of the driver, Java, Spark's workers and PostgreSQL.
+meanwhile. Memory is the peak of the summed proportional set size of the driver, Java, Spark's workers and PostgreSQL,
+sampled every two seconds, so it says nothing of a shorter command.
 """
 
 import subprocess
