@@ -13,7 +13,7 @@ import msgspec
 
 from jobs.errors import SettingsError
 from jobs.files.writing import private_file
-from jobs.machine import file_lock
+from jobs.locks import file_lock
 from jobs.settings import Settings
 from vte_models.errors import VteError
 from vte_models.neural.card import CARD, read_card

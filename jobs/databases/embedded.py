@@ -13,7 +13,7 @@ import psycopg2
 from sqlalchemy import URL
 
 from jobs.errors import SettingsError, UnavailableError
-from jobs.machine import file_lock
+from jobs.locks import file_lock
 from jobs.settings import Settings
 
 ROLE, DATABASE, PORT = "vte", "postgres", 5432  # the port only names the socket file

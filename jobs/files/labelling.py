@@ -13,7 +13,6 @@ from typing import Any
 
 from jobs.files.reading import read_batches, read_reports
 from jobs.files.writing import check_output, write_rows
-from jobs.machine import usable_cores
 from jobs.progress import progress
 from vte_models import Labeller
 from vte_models.evaluation.columns import LABEL_TYPES
@@ -80,10 +79,12 @@ def _label(labeller: Labeller, reports: Reports) -> Labelled:
 
 def _label_on_all_cores(labeller: Labeller, batches: Iterator[Reports]) -> Generator[Labelled, None, None]:
     first = list(islice(batches, _BATCHES_WORTH_A_POOL))
-    cores = usable_cores()
-    if len(first) < _BATCHES_WORTH_A_POOL or cores == 1:
-        yield from (_label(labeller, reports) for reports in chain(first, batches))
+    if len(first) < _BATCHES_WORTH_A_POOL:
+        yield from (_label(labeller, reports) for reports in first)
         return
+    from joblib import cpu_count  # it knows a container's quota
+
+    cores = cpu_count()
     # Ctrl-C is the parent's to handle. `Executor.map` would read the whole file ahead.
     with ProcessPoolExecutor(cores, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)) as pool:
         waiting: deque[Future[Labelled]] = deque()

@@ -2,7 +2,6 @@
 
 from sqlalchemy import Connection
 
-from jobs.machine import usable_cores
 from jobs.models import model_folder
 from jobs.progress import say
 from jobs.settings import Settings
@@ -23,7 +22,9 @@ def announce_duration(connection: Connection, settings: Settings, versions: Vers
     if rate is None:
         if gpu_count():
             return
-        cores = usable_cores()
+        from joblib import cpu_count
+
+        cores = cpu_count()
         rate = read_card(model_folder(settings, version)).reports_per_core_second * cores
         basis = f"on the {cores} CPU cores of this machine"
     seconds = reports / rate

@@ -19,7 +19,7 @@ from pyspark.errors import PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
 
 from jobs.errors import SettingsError, SparkUnavailableError
-from jobs.machine import file_lock
+from jobs.locks import file_lock
 from jobs.settings import Settings
 from jobs.spark.java import find_java
 

@@ -1,6 +1,6 @@
 -- What NOTE_NLP should say of some reports and their addenda, without their text.
 -- Grain: one row a term, in reading order within its note.
--- term_exists is Y only where report_label is positive, so a reviewer or a model that overrules the rules is followed.
+-- A present term is Y only where report_label is positive, so whoever overrules the rules is followed.
 WITH verdict AS (
     SELECT
         label.report_id,
@@ -52,7 +52,8 @@ judged AS (
         mention.affirms AND verdict.status = 'positive' AND verdict.decided_by = 'reviewer'
         AND verdict.kind <> 'superficial' AS takes_label,
         CASE
-            WHEN mention.assertion IN ('resolved', 'not_assessed') THEN NULL
+            WHEN mention.assertion = 'resolved' THEN 'Y' -- the CDM's flag means "has or had"
+            WHEN mention.assertion = 'not_assessed' THEN NULL
             WHEN verdict.status = 'negative' THEN 'N'
             WHEN verdict.status = 'positive' AND mention.affirms THEN 'Y'
             WHEN verdict.status = 'positive' AND mention.affirmed THEN 'N'

@@ -76,8 +76,9 @@ def test_rows_point_into_their_own_note_and_follow_reviews(cdm, monkeypatch):
         3: {(36712971, "Y"), (4085025, "Y")},
         4: {(440417, "Y")},
         7: {(440417, "N")},
-        8: {(440417, None)},
+        8: {(440417, "Y")},
     }
+    assert [row.note_id for row in rows(cdm, "term_temporal = 'past'")] == [8]
 
     reviews = {"1": "negative", "2": "negative", "4": "indeterminate", "6": "positive", "7": "positive"}
     for report, status in reviews.items():

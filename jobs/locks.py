@@ -1,14 +1,9 @@
-"""What the processes of one machine share: its cores, and locks on its files."""
+"""A lock that the processes of one machine share."""
 
 import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
