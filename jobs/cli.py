@@ -78,8 +78,6 @@ def main() -> None:
     # Importing torch or scikit-learn makes objects that the collector would walk over and over, even at exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    # Torch reads this on import. Its threads otherwise spin as they wait, which is slow beside any other busy program.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     run(sys.argv[1:])
 
 
