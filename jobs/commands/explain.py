@@ -33,7 +33,7 @@ def explain(
     if html:
         check_page_name(html)
     settings = load_settings()
-    report_id = published = None
+    report_id = published = standing = None
     if is_id or (is_id is None and report != "-" and len(report.split()) == 1):
         from jobs.warehouse.reviews import published_label, published_report
 
@@ -43,14 +43,14 @@ def explain(
                 "Run `vte run` first, or add --text if this is a report's text. For a file: `vte explain - < FILE`."
             )
         report_id, exam_name, parts = found["report_id"], found["exam_name"], [found["text"], *found["addenda"]]
-        published = published_label(settings, report_id)
+        published, standing = published_label(settings, report_id), found["standing"]
     else:
         parts = [sys.stdin.buffer.read().decode("utf-8-sig", errors="replace") if report == "-" else report]
 
     model = None if rules_only else model_in_use(settings)
     labeller = Labeller.load(model.folder, settings.vocabulary) if model else Labeller(settings.vocabulary)
     [labels] = labeller.label(parts[:1], [exam_name], [parts[1:]])
-    explanation = Explanation([part or "" for part in parts], labels, published)
+    explanation = Explanation([part or "" for part in parts], labels, published, standing)
     if html:
         versions = {"Rules": labeller.rules_version, "Model": labeller.model_version}
         write_explanation(html, explanation, {"Report": report_id, "Exam": exam_name} | versions)

@@ -8,7 +8,7 @@ import typer
 
 def label(
     file: Annotated[
-        Path, typer.Argument(help="CSV, JSON Lines or Parquet, with report_id, text and optionally exam_name.")
+        Path, typer.Argument(help="CSV, Excel, JSON Lines or Parquet, with report_id, text and optionally exam_name.")
     ],
     out: Annotated[Path, typer.Option(help="The file to write: .csv, .tsv, .jsonl or .parquet.")],
     rules_only: Annotated[bool, typer.Option("--rules-only", help="Use the rules alone, with no model.")] = False,

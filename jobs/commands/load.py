@@ -7,7 +7,7 @@ import typer
 
 
 def load(
-    file: Annotated[Path, typer.Argument(help="CSV, JSON Lines or Parquet, with the columns report_id and text.")],
+    file: Annotated[Path, typer.Argument(help="CSV, Excel, JSON Lines or Parquet, with report_id and text.")],
 ) -> None:
     """Put a file of reports where `vte run` will find them.
 

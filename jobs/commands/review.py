@@ -61,9 +61,13 @@ def import_(
 
     done = import_reviews(load_settings(), file, reviewer)
     print(
-        f"Reviews: {done.new:,} new, {done.replaced:,} changed, {done.unchanged:,} as before. "
-        f"Rows left empty: {done.skipped:,}."
+        f"Reviews: {done.new:,} new, {done.changed:,} changed, {done.unchanged:,} as before. "
+        f"Rows left empty: {done.empty:,}."
     )
+    if done.only_a_note:
+        print(f"Not imported, with a note but no status: {', '.join(done.only_a_note)}.")
+    if done.overruling:
+        print(f"These overrule another reviewer, whose review is in vte.review_history: {', '.join(done.overruling)}.")
     if done.lapsed:
         print(f"Not in force, since the report has changed or gone since the export: {done.lapsed:,}.")
     if done.of_a_sample:

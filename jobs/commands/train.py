@@ -14,7 +14,9 @@ _NETWORK, _AUGMENTATION, _COMBINATION = "The network", "Augmentation", "Combinat
 
 
 def train(
-    file: Annotated[Path | None, typer.Argument(help="CSV, JSON Lines or Parquet, with text and labels.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="CSV, Excel, JSON Lines or Parquet, with text and labels.")
+    ] = None,
     reviewed: Annotated[bool, typer.Option("--reviewed", help="Learn from the warehouse's reviewed labels.")] = False,
     use: Annotated[
         bool | None,

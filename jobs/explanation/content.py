@@ -33,6 +33,7 @@ class Explanation:
     parts: Sequence[str]  # the report's text, then its addenda
     labels: Labels
     published: Mapping[str, object] | None = None
+    standing: str | None = None  # why the warehouse does not count the report, if it does not
 
     def sections(self) -> Iterator[tuple[str, str, dict[int, Finding]]]:
         """Each part's title and text, and its findings by their numbers."""

@@ -16,6 +16,8 @@ def print_explanation(explanation: Explanation) -> None:
     for title, text, findings in explanation.sections():
         console.rule(title)
         console.print(_marked(pieces(text, findings)))
+    if explanation.standing:
+        console.print(f"\nThis report is {explanation.standing}.", style="bold")
     if reason := explanation.labels.reject_reason:
         console.print(f"\nRejected, with no labels: {reason}.")
     _print_table(console, "Findings", FINDING_COLUMNS, list(explanation.finding_rows()))

@@ -39,7 +39,7 @@ def with_typed_labels(row: Row, place: str) -> Row:
         if word in _SPELLINGS[column]:
             row[column] = _SPELLINGS[column][word]
         elif word not in _MISSING:
-            allowed = ", ".join(str(value).lower() for value in LABEL_VALUES[column] if value is not None)
+            allowed = "true, false, yes, no" if True in LABEL_VALUES[column] else ", ".join(LABEL_VALUES[column])
             raise VteError(f"{place}: {column} must be empty or one of {allowed}.")
         elif None in LABEL_VALUES[column]:
             row[column] = None

@@ -48,7 +48,7 @@ def placed_rows(path: Path, required: Sequence[str]) -> PlacedRows:
     except VteError as error:
         raise VteError(f"{path}: {error}") from None
     except UnicodeDecodeError:
-        raise VteError(f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8').") from None
+        raise VteError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8', or as an .xlsx workbook.") from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise VteError(f"{path} is damaged or cut short. Compress or copy it again.") from None
     except OSError as error:

@@ -1,12 +1,14 @@
 """Reads an Excel or OpenDocument workbook."""
 
+import re
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from jobs.files.headings import NoHeader, find_header
+from jobs.files.headings import ID_COLUMNS, NoHeader, find_header
 from vte_models.errors import VteError
 
 _EXACT_BELOW = 1e15  # a spreadsheet keeps 15 digits of a number
@@ -31,9 +33,23 @@ def workbook_rows(file: IO[bytes], required: Sequence[str]) -> Iterator[tuple[st
         raise VteError(f"sheets {fitting[0]} and {fitting[1]} both have {', '.join(required)}. Keep one a file.")
     rows = sheets[fitting[0] - 1 if fitting else 0]
     header, columns = _header(rows, required)
+    padded = [at for at, column in enumerate(columns) if column in ID_COLUMNS] if _pads_with_zeros(file) else []
     for number, cells in enumerate(rows[header:], header + 1):
+        for at in padded:
+            if cells[at].__class__ in (int, float):
+                raise VteError(
+                    f"row {number}: {columns[at]} is a number, and the workbook shows numbers with leading zeros "
+                    "that it does not store. Save the sheet as CSV, which writes them out."
+                )
         if any(str(cell).strip() for cell in cells):
             yield f"row {number}", dict(zip(columns, map(_value, cells), strict=True))
+
+
+def _pads_with_zeros(file: IO[bytes]) -> bool:
+    """Whether an .xlsx has a number format such as 00000. The reader does not say which cells have it."""
+    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(file) as archive:
+        return bool(re.search(rb'formatCode="0{2,}"', archive.read("xl/styles.xml")))
+    return False
 
 
 def _header(rows: list[list[Any]], required: Sequence[str]) -> tuple[int, list[str]]:

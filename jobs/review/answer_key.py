@@ -4,8 +4,8 @@ from pathlib import Path
 
 from jobs.review.validation import latest_validation
 from jobs.settings import Settings
-from jobs.warehouse.migrate import current_warehouse
-from jobs.warehouse.reviews import reviewed_reports
+from jobs.warehouse.migrate import warehouse_snapshot
+from jobs.warehouse.reviews import given_labels, reviewed_reports, with_text
 from vte_models.errors import VteError
 from vte_models.evaluation.corpus import Corpus, analyse
 from vte_models.evaluation.sampling import stratum_weights
@@ -14,12 +14,14 @@ from vte_models.training.seen import unseen
 
 def reviewed_corpus(settings: Settings, sample_id: int | None, model: Path | None) -> tuple[Corpus, str]:
     """A validation sample with its weights, or else every review; and a sentence that says which."""
-    with current_warehouse(settings) as connection:
+    with warehouse_snapshot(settings) as connection:
         sample = latest_validation(connection, sample_id)
+        answered = list(with_text(connection, settings, sample.answers)) if sample else []
     if sample_id and not sample:
         raise VteError(f"There is no sample {sample_id}. vte.review_sample lists them.")
-    strata = {(row.report_id, row.text_hash.hex): row.stratum for row in sample.answers} if sample else {}
-    rows = [row for row in reviewed_reports(settings) if not sample or (row["report_id"], row["text_hash"]) in strata]
+    rows = [report | given_labels(row.answer) | {"stratum": row.stratum} for row, report in answered]
+    if not sample:
+        rows = list(reviewed_reports(settings))
     if not rows:
         raise VteError("There is no review of a current report to score. Start with `vte review export --sample 200`.")
     fresh = unseen(model, rows) if model else rows
@@ -32,7 +34,7 @@ def reviewed_corpus(settings: Settings, sample_id: int | None, model: Path | Non
             f"These {len(corpus.rows):,} reviews are no sample, so the figures hold for them alone.{left_out} "
             "To measure the whole warehouse, use `vte review export --sample 200`."
         )
-    drawn_from = [strata[row["report_id"], row["text_hash"]] for row in corpus.rows]
+    drawn_from = [row["stratum"] for row in corpus.rows]
     if empty := sample.populations.keys() - drawn_from:
         raise VteError(
             f"Sample {sample.sample_id} has no usable review in the stratum {', '.join(sorted(empty))}, so nothing "

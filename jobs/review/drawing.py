@@ -117,7 +117,7 @@ def _request(label: Row[Any], sample_id: int | None = None) -> dict[str, Any]:
     # The letter keeps a spreadsheet from reading the key as a number.
     key = "k" + digest(str(sample_id), label.text_hash.hex, label.report_id)[:16]
     names = {"review_key": key, "report_id": label.report_id, "text_hash": label.text_hash.hex}
-    return names | {"sample_id": sample_id, "answered": False}
+    return names | {"sample_id": sample_id}
 
 
 def _sheet_row(request: dict[str, Any], report: Report) -> SheetRow:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row
 from jobs.warehouse.database import execute
 from vte_models.evaluation.metrics import Measures
 from vte_models.evaluation.sampling import measures, stratum_weights
+from vte_models.rows import KINDS
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,12 @@ class Validation:
             return {}
         weights = stratum_weights(strata, self.populations)
         return {
-            "pe": measures([a.pe_truth for a in self.answers], [a.pe_verdict for a in self.answers], weights),
-            "dvt": measures([a.dvt_truth for a in self.answers], [a.dvt_verdict for a in self.answers], weights),
+            kind: measures(
+                [row.answer[f"{kind}_status"] == "positive" for row in self.answers],
+                [row._mapping[f"{kind}_verdict"] for row in self.answers],
+                weights,
+            )
+            for kind in KINDS
         }
 
 
@@ -53,5 +58,5 @@ def latest_validation(connection: Connection, sample_id: int | None = None) -> V
         scope=rows[0].scope,
         populations={row.stratum: row.population for row in rows},
         drawn=len(rows),
-        answers=[row for row in rows if row.pe_truth is not None and row.dvt_truth is not None],
+        answers=[row for row in rows if row.answer],
     )

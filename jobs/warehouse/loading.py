@@ -64,6 +64,11 @@ def load_reports(
         execute(connection, "load/repeats")
         if clash := execute(connection, "load/clashing_ids").first():
             raise InputError(f"{clash[0]} and {clash[1]} differ but have the same report_id. Give each its own id.")
+        if place := execute(connection, "load/lost_zeros").scalar():
+            raise InputError(
+                f"{place} is a report that is already loaded, but its report_id has lost its leading zeros, as "
+                "happens in a spreadsheet. Nothing was loaded. Export the ids again, as text."
+            )
         given = sorted(loaded.columns - {"report_id"} | {"text"})
         lists = {"columns": listed(given)} | {f"{name}_columns": listed(given, name) for name in ("incoming", "stored")}
         loaded.changed = execute(connection, "load/replace", lists).rowcount

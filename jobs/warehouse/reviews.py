@@ -1,7 +1,7 @@
 """Published and reviewed reports together with their text, which only the source holds."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row
@@ -13,6 +13,7 @@ from jobs.warehouse.database import execute
 from jobs.warehouse.migrate import warehouse_snapshot
 from vte_models.batches import batched
 from vte_models.labels import LABEL_COLUMNS
+from vte_models.rows import KINDS, presence
 
 Report = dict[str, Any]
 
@@ -23,18 +24,20 @@ def reviewed_reports(settings: Settings) -> Iterator[Report]:
     """Each reviewed report with the labels that the reviewer gave, as long as its text is what they saw."""
     with warehouse_snapshot(settings) as connection:
         for review, report in with_text(connection, settings, execute(connection, "ledger/reviewed").all()):
-            given = {column: value for column in LABEL_COLUMNS if (value := review._mapping.get(column)) is not None}
-            for kind in ("pe", "dvt"):
-                if status := given.get(f"{kind}_status"):
-                    given[f"{kind}_present"] = status == "positive"
-            yield report | given
+            yield report | given_labels(review._asdict())
+
+
+def given_labels(review: Mapping[str, Any]) -> dict[str, Any]:
+    given = {column: value for column in LABEL_COLUMNS if (value := review.get(column)) is not None}
+    return given | {f"{kind}_present": present for kind in KINDS if (present := presence(given, kind)) is not None}
 
 
 def published_report(settings: Settings, report_id: str) -> Report | None:
     """A report as the source now has it, with its addenda. The id of an addendum gives its parent."""
     with warehouse_snapshot(settings) as connection:
-        ids = execute(connection, "ledger/family", report_id=report_id).scalars().all()
-        return next(_fetch(connection, settings, ids), None)
+        family = execute(connection, "ledger/family", report_id=report_id).first()
+        found = family and next(_fetch(connection, settings, [family.report_id]), None)
+        return found | {"standing": family.standing} if family and found else None
 
 
 def published_label(settings: Settings, report_id: str) -> dict[str, Any] | None:

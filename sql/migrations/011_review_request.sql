@@ -17,7 +17,7 @@ CREATE TABLE vte.review_request (
     review_key text PRIMARY KEY,
     report_id text NOT NULL,
     text_hash uuid NOT NULL,
-    answered boolean NOT NULL DEFAULT FALSE,
+    answer jsonb,
     sample_id integer REFERENCES vte.review_sample ON DELETE CASCADE,
     stratum text,
     population bigint,
@@ -32,7 +32,7 @@ COMMENT ON TABLE vte.review_request IS 'One row for each report put in a review 
 COMMENT ON COLUMN vte.review_request.review_key IS 'The key of its row in the spreadsheet.';
 COMMENT ON COLUMN vte.review_request.report_id IS 'The report.';
 COMMENT ON COLUMN vte.review_request.text_hash IS 'Hash of the text and addenda that the spreadsheet shows.';
-COMMENT ON COLUMN vte.review_request.answered IS 'True once the row has been imported with labels.';
+COMMENT ON COLUMN vte.review_request.answer IS 'The reviewer and labels of its row, as last imported. Null until then.';
 COMMENT ON COLUMN vte.review_request.sample_id IS 'Its validation sample. Null for a report from review_queue.';
 COMMENT ON COLUMN vte.review_request.stratum IS 'The group that it was drawn from. Null outside a sample.';
 COMMENT ON COLUMN vte.review_request.population IS 'How many reports that group held. Null outside a sample.';

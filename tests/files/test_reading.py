@@ -62,6 +62,15 @@ def test_a_workbook_reads_alike_unless_it_is_ambiguous(tmp_path):
             reports(workbook(tmp_path, *sheets))
 
 
+def test_an_id_that_only_a_number_format_pads_with_zeros_is_refused(tmp_path):
+    with Workbook(tmp_path / "r.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["report_id", "text"])
+        sheet.write_row(1, 0, [7, "a"], book.add_format({"num_format": "00000"}))
+    with pytest.raises(VteError, match="row 2: report_id is a number"):
+        reports(tmp_path / "r.xlsx")
+
+
 def test_parquet_ids_that_pandas_made_floats_are_whole_numbers(tmp_path):
     pq.write_table(pa.table({"REPORT_ID": [7.0, None], "Text": ["a", "b"]}), tmp_path / "r.parquet")
     assert reports(tmp_path / "r.parquet") == [{"report_id": "7", "text": "a"}, {"report_id": None, "text": "b"}]

@@ -47,6 +47,12 @@ def test_loading_again_rewrites_only_the_edited_report(load, warehouse):
     assert (after[0], after[1].text) == (before[0], "Clot.")
 
 
+def test_an_id_that_lost_its_zeros_does_not_load_the_report_twice(load):
+    load(REPORTS)
+    assert "line 1 is a report that is already loaded" in load([REPORTS[0] | {"report_id": 7}]).stderr
+    assert "1 new" in load([{"report_id": 7, "text": "Another report."}]).stdout
+
+
 def test_a_column_that_the_file_lacks_keeps_its_value(load, warehouse):
     load([REPORTS[0] | {"patient_id": "p", "status": "P", "exam_name": "CTPA"}])
     load([REPORTS[0] | {"status": None}])

@@ -72,6 +72,22 @@ def test_a_sheet_saved_as_csv_is_read_alike_and_a_replaced_review_is_kept(site, 
     assert site.sql("SELECT reviewer, pe_status FROM vte.review_history") == [("first", "negative")]
 
 
+def test_a_second_reviewer_keeps_what_they_leave_empty_and_an_old_file_undoes_nothing(site, flagged, tmp_path):
+    def send(name, row, **cells):
+        path = save(tmp_path / f"{name}.csv", [row | cells, flagged[1] | {"notes": "agree"}])
+        return site.succeed("review", "import", path, "--reviewer", name).stdout
+
+    [blind] = [row for row in export(site, tmp_path / "s.xlsx", "--sample", "10") if row["report_id"] == "007"]
+    blind = flagged[0] | {"review_key": blind["review_key"], "dvt_status": "not_addressed"}
+    review = "SELECT reviewer, pe_status, pe_location FROM vte.review"
+    assert "a note but no status: row 3" in send("first", flagged[0], pe_status="positive", pe_location="lobar")
+    assert "overrule" not in send("second", blind, pe_status="positive")
+    assert site.sql(review) == [("second", "positive", "lobar")]
+    assert "vte.review_history: row 2" in send("third", blind, pe_status="negative")
+    assert "1 as before" in send("first", flagged[0], pe_status="positive", pe_location="lobar")
+    assert site.sql(review) == [("third", "negative", None)]
+
+
 def test_any_mistake_is_named_and_stores_nothing(site, flagged, tmp_path):
     good = flagged[0] | {"pe_status": "negative", "reviewer": "first"}
     mistakes = [
@@ -79,6 +95,7 @@ def test_any_mistake_is_named_and_stores_nothing(site, flagged, tmp_path):
         ({"pe_location": "lobar"}, "pe_location describes a clot"),
         ({"pe_status": "", "limited": "yes"}, "pe_status and dvt_status are both empty"),
         ({"dvt_status": "positive", "dvt_extremity": "upper", "dvt_level": "distal"}, "dvt_level is for leg veins"),
+        ({"pe_status": "indeterminate", "limited": "no"}, "limited is no"),
         ({"review_key": "k0"}, "review_key is not one"),
         ({"report_id": "secret"}, "report_id does not go with review_key"),
         ({"reviewer": ""}, "reviewer is empty"),
@@ -92,8 +109,12 @@ def test_any_mistake_is_named_and_stores_nothing(site, flagged, tmp_path):
     assert "row 3 (line 7): pe_status" in site.vte("review", "import", save(tmp_path / "wrong.csv", rows)).stderr
     added = save(tmp_path / "added.csv", [good | {"pe_present": "no"}])
     assert "row 2: pe_present cannot be reviewed" in site.vte("review", "import", added).stderr
+    renamed = save(tmp_path / "renamed.csv", [{name.replace("pe_status", "PE?"): cell for name, cell in good.items()}])
+    assert "row 2: column 7 has an unknown heading" in site.vte("review", "import", renamed).stderr
     assert "holds no answers" in site.vte("review", "import", tmp_path / "queue.xlsx").stderr
-    assert site.sql("SELECT 1 FROM vte.review UNION ALL SELECT 1 FROM vte.review_request WHERE answered") == []
+    assert (
+        site.sql("SELECT 1 FROM vte.review UNION ALL SELECT 1 FROM vte.review_request WHERE answer IS NOT NULL") == []
+    )
 
 
 def test_text_stays_whole_and_stays_text(site, tmp_path):

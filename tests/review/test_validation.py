@@ -54,6 +54,7 @@ def test_figures_are_those_of_the_population(site, sample, tmp_path):
 
     export(site, tmp_path / "unanswered.xlsx", "--sample", "500")
     answer(site, tmp_path, sample)
+    site.sql("UPDATE vte.review SET pe_status = 'negative'")  # only the blind answers count
     done = site.succeed("evaluate", "--reviewed", "--rules-only", "--out", tmp_path / "results")
     assert "Sample 1 (all reports): 14 reviews of 14 drawn" in done.stdout
     results = json.loads((tmp_path / "results" / "evaluation.json").read_text())

@@ -96,6 +96,10 @@ def test_an_id_gives_a_private_page_with_addenda_and_what_is_published(site, pag
     )
     assert page_of("explain", "b", "--html").table("differences")["pe_status"] == ["negative", "positive"]
 
+    site.edit("<i>a", status="X")
+    site.run("--confirm-withdrawals")
+    assert "withdrawn (retracted)" in page_of("explain", "<i>a", "--html").text("standing")
+
 
 def test_a_file_that_is_no_page_is_not_overwritten(vte_here, tmp_path):
     report = tmp_path / "report.txt"
