@@ -188,12 +188,19 @@ class ModelLabeller(Labeller):
 def _reports(texts: Texts, exam_names: Texts | None, addenda: Addenda | None) -> list[Report]:
     if isinstance(texts, str | bytes) or isinstance(exam_names, str):
         raise VteError("Give a list with one item for each report. For a single report, write label([text]).")
-    texts = list(texts)
-    names = [None] * len(texts) if exam_names is None else list(exam_names)
-    additions = [()] * len(texts) if addenda is None else list(addenda)
+    texts = _strings(texts)
+    names = [None] * len(texts) if exam_names is None else _strings(exam_names)
+    additions = [()] * len(texts) if addenda is None else [() if each is None else each for each in addenda]
+    if any(isinstance(each, str) for each in additions):
+        raise VteError("Give a list of addenda for each report, as in addenda=[[first, second], []].")
     if not len(texts) == len(names) == len(additions):
         raise VteError(f"There are {len(texts)} texts, so exam_names and addenda need as many items, or must be None.")
     return list(zip(texts, names, additions, strict=True))
+
+
+def _strings(values: Texts) -> list[str | None]:
+    """A data frame marks a missing value with NaN or NA."""
+    return [value if isinstance(value, str | bytes) else None for value in values]
 
 
 def _rejected(error: Exception) -> Labels:

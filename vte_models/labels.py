@@ -14,7 +14,7 @@ DvtClass = Literal["none", "upper", "lower", "both", "unspecified"]
 ExamType = Literal["ctpa", "venous_ultrasound", "vq", "other"]
 DecidedBy = Literal["rules", "model", "reviewer"]
 ReviewReason = Literal[
-    "hedged", "indeterminate", "contradiction", "unplaced_clot", "model_disagrees", "model_overruled"
+    "hedged", "indeterminate", "contradiction", "unplaced_clot", "model_disagrees", "model_overruled", "other_patient"
 ]
 RejectReason = Literal["empty_text", "too_long", "nul_byte", "unreadable", "scanned_stub", "labeller_error"]
 

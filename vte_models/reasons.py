@@ -17,6 +17,7 @@ _REVIEW = {
     "unplaced_clot": "a clot could not be placed",
     "model_disagrees": "the network disagrees with the rules",
     "model_overruled": "the network overruled the rules",
+    "other_patient": "an addendum names another patient",
 }
 # For each detail: what it means, and which of the clots are the evidence for a given value.
 _DETAILS: dict[str, tuple[str, Callable[[Finding, object], bool]]] = {

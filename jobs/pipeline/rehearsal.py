@@ -3,14 +3,15 @@
 from collections import Counter
 from dataclasses import replace
 
-from jobs.pipeline.differences import find_differences, queue_differences
+from jobs.errors import ConfirmationError
+from jobs.pipeline.differences import find_differences, queue_differences, refuse_mass_withdrawal
 from jobs.pipeline.estimate import announce_duration
 from jobs.pipeline.job import planned_run, prepare
 from jobs.pipeline.lifecycle import finish_run, mention_later_rules, pin_versions
 from jobs.pipeline.request import Request, scope_of
 from jobs.pipeline.scan import scan_source
 from jobs.pipeline.score import scoring
-from jobs.progress import progress
+from jobs.progress import progress, warn
 from jobs.settings import Settings
 from jobs.warehouse.database import execute
 from jobs.warehouse.migrate import warehouse_snapshot
@@ -25,10 +26,14 @@ def dry_run(settings: Settings, request: Request) -> str:
     with warehouse_snapshot(settings) as connection:
         versions = pin_versions(connection, settings, request)
         with progress("Comparing the source with the warehouse"):
-            scan_source(connection, source)
+            source_rows = scan_source(connection, source)
             find_differences(connection, scope, staleness(connection, versions))
             found = queue_differences(connection, source.identity, request.confirm_withdrawals)
             to_score = execute(connection, "plan/to_score").scalar_one()
+        try:
+            refuse_mass_withdrawal(connection, scope, found, source_rows, settings.max_withdrawn_share)
+        except ConfirmationError as refusal:
+            warn(f"The backfill itself would stop. {refusal}")
         mention_later_rules(connection, versions)
         announce_duration(connection, settings, versions, to_score)
     return found.describe(to_score)

@@ -10,7 +10,7 @@ from jobs.source.portable import PortableSource
 from jobs.source.postgres import PostgresSource, readable_columns
 from jobs.source.query import parse_query
 from jobs.source.reader import Source, source_lost
-from jobs.source.rows import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, digest
+from jobs.source.rows import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, digest, misnamed_column
 
 _ADDRESS_OPTIONS = ("host", "port", "dbname", "database", "service", "unix_socket", "options")
 
@@ -59,4 +59,6 @@ def _match_columns(returned: list[str]) -> dict[str, str]:
         raise SettingsError(
             f"The source query lacks {', '.join(missing)}; it returns {', '.join(returned)}. Name its columns with AS."
         )
+    if doubt := misnamed_column([theirs.lower() for theirs in returned]):
+        raise SettingsError(f"The source query's {doubt}")
     return spelling

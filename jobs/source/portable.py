@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from jobs.errors import SettingsError
 from jobs.source.reader import Source
-from jobs.source.rows import LONGEST_ID, SCAN_FIELDS, SourceRow, as_text, digest
+from jobs.source.rows import LONGEST_ID, SCAN_FIELDS, SourceRow, as_text, digest, read_time
 
 _METADATA = ("exam_time", "report_id", "patient_id", "addendum_to", "status", "encounter_id", "exam_name")
 
@@ -78,7 +78,7 @@ def _in_utc(value: object, timezone: str) -> str | None:
         elif isinstance(value, date):
             moment = datetime.combine(value, time())
         else:
-            moment = datetime.fromisoformat(as_text(value).strip())
+            moment = read_time(as_text(value).strip())
         if moment.tzinfo is None:
             moment = moment.replace(tzinfo=ZoneInfo(timezone))
         return moment.astimezone(UTC).replace(tzinfo=None).isoformat(" ")

@@ -8,7 +8,7 @@ from typing import IO, Any
 from sqlalchemy import Connection
 
 from jobs.source.reader import Source
-from jobs.source.rows import LONGEST_ID, SCAN_FIELDS, SourceRow, as_text
+from jobs.source.rows import HL7_TIME, LONGEST_ID, SCAN_FIELDS, SourceRow, as_text
 from vte_models.text import MAX_CHARACTERS
 
 # PostgreSQL's numbers for bytea; and for text, char and varchar.
@@ -24,7 +24,7 @@ def readable_columns(
     if not binary_text and connection.exec_driver_sql("SHOW server_encoding").scalar() == "SQL_ASCII":
         columns["text"], binary_text = f"convert_to({columns['text']}::text, 'SQL_ASCII')", True
     if types["exam_time"] in _TEXT_TYPES:
-        time = f"btrim({columns['exam_time']})"
+        time = f"regexp_replace(btrim({columns['exam_time']}), $${HL7_TIME}$$, $$\\1T\\2$$)"
         # Unless the year must come first, 01/02/2024 would be taken for January in any country.
         readable = f"{time} ~ '^[0-9]{{4}}' AND {time} !~ '^0000'"
         if (connection.dialect.server_version_info or ()) >= (16,):
@@ -60,7 +60,9 @@ class PostgresSource(Source):
         def identifier(name: str) -> str:
             return f"CASE WHEN btrim({text(name)}) <> '' AND length({text(name)}) <= {LONGEST_ID} THEN {text(name)} END"
 
-        exam_time = f"({self._column('exam_time')}::timestamptz AT TIME ZONE 'UTC')::text"
+        moment = f"({self._column('exam_time')}::timestamptz AT TIME ZONE 'UTC')"
+        # The years 1 and 9999 are placeholders for no date, and can fall outside what Python can hold.
+        exam_time = f"CASE WHEN {moment} BETWEEN '0002-01-01' AND '9999-01-01' THEN {moment}::text END"
         unreadable_time = f"{self._column('unreadable_time')}::boolean IS TRUE"
         hashed = [
             f"CASE WHEN {unreadable_time} THEN 'unreadable' ELSE {exam_time} END",

@@ -82,5 +82,5 @@ class Source(ABC):
                 raise source_lost(self.url, error) from None
             raise SettingsError(
                 f"The source query failed while reading rows: {database_cause(error)}. Run it by hand to see the full "
-                "message, and check that exam_time is a date, a time or text such as 2024-03-01 14:30."
+                "message. Check its casts, and that exam_time is a date, a time or text such as 2024-03-01 14:30."
             ) from None

@@ -1,6 +1,9 @@
 """One row of a source, in the same form whatever database it came from."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from difflib import get_close_matches
 from hashlib import md5
 from typing import Literal, NamedTuple, Protocol
 
@@ -24,6 +27,13 @@ RETRACTED = [
     *("d", "w", "x", "deleted", "wrong patient", "wrong_patient", "cancelled", "canceled"),
     *("retracted", "withdrawn", "entered-in-error", "entered in error"),
 ]
+
+# Passed over, these would leave a cancelled report labelled, or an addendum apart from its report.
+_OTHER_NAMES = {
+    "status": ("status", "report_status", "result_status"),
+    "addendum_to": ("addendum_to", "parent_id", "parent_report_id"),
+}
+HL7_TIME = r"^(\d{8})(\d{4})"  # 202402011330 is ISO's form but for a T between these
 
 
 class SourceRow(NamedTuple):
@@ -54,6 +64,20 @@ class SourceRow(NamedTuple):
 
 
 SCAN_FIELDS = SourceRow._fields[:6]
+
+
+def misnamed_column(columns: Collection[str]) -> str | None:
+    """Says so, if a column seems meant as an optional one that bears on the labels."""
+    for ours, spellings in _OTHER_NAMES.items():
+        for theirs in () if ours in columns else columns:
+            if theirs not in REQUIRED_COLUMNS + OPTIONAL_COLUMNS and get_close_matches(theirs, spellings, 1, 0.9):
+                return f"column {theirs} would be ignored. Name it {ours} if it means that, or else leave it out."
+    return None
+
+
+def read_time(written: str) -> datetime:
+    """Raises ValueError unless the year comes first: 01/02/2024 is January in one hospital and February in the next."""
+    return datetime.fromisoformat(re.sub(HL7_TIME, r"\1T\2", re.sub(r"^(\d{4})[/.](\d\d)[/.]", r"\1-\2-", written)))
 
 
 def digest(*values: str | None) -> str:

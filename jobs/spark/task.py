@@ -111,6 +111,9 @@ def _label(labeller: Labeller, families: list[list[SourceRow]]) -> tuple[list[tu
     )
     for parts, result in zip(sound, results, strict=True):
         _, exam_time, report_id, patient_id, _, status, encounter_id, exam_name, _, _ = parts[0]
+        if len(parts) > 1 and not result.reject_reason and _names_two_patients(parts):
+            result.needs_review = True
+            result.review_reason = ",".join(filter(None, (result.review_reason, "other_patient")))
         state = "rejected" if result.reject_reason else "labelled"
         labels.append(
             (report_id, patient_id, encounter_id, exam_time, exam_name, REPORT_STATUS[status], text_hash(parts))
@@ -130,6 +133,14 @@ def _problem(parts: list[SourceRow]) -> str | None:
         if problem := part.problem:
             return problem
     return None
+
+
+def _names_two_patients(parts: list[SourceRow]) -> bool:
+    """After a merge of two records that is right, and after a misfiling wrong, so only a person can tell.
+
+    A file loaded without patients gives each row its own id as one.
+    """
+    return any(part.patient_id not in (None, part.report_id, parts[0].patient_id) for part in parts[1:])
 
 
 def _unlabelled(report_id: str | None, state: str, reason: str | None = None) -> tuple:

@@ -40,6 +40,7 @@ REVIEW_REASONS = {
     "unplaced_clot": "Clot could not be placed",
     "model_disagrees": "Model disagrees with rules",
     "model_overruled": "Model overruled rules",
+    "other_patient": "Addendum of another patient",
     "text_changed": "Text changed since review",
 }
 REJECT_REASONS = {

@@ -1,6 +1,5 @@
 """Puts reports into the table that the `embedded` source query reads."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 from jobs.databases.connections import warehouse_url
 from jobs.errors import InputError, SettingsError, database_cause
 from jobs.settings import Settings
-from jobs.source.rows import LONGEST_ID
+from jobs.source.rows import LONGEST_ID, misnamed_column, read_time
 from jobs.warehouse.database import copy_rows, execute, listed, open_warehouse
 from vte_models.batches import batched
 
@@ -78,6 +77,8 @@ def load_reports(
 
 
 def _values(place: str, row: Mapping[str, Any], zone: ZoneInfo, loaded: Loaded) -> tuple[Any, ...]:
+    if not loaded.columns and (doubt := misnamed_column(row.keys())):
+        raise InputError(f"The file's {doubt}")
     loaded.columns.update(row.keys() & COLUMNS)
     values: dict[str, Any] = {name: None if row.get(name) is None else str(row[name]) for name in COLUMNS}
     if not values["report_id"] or len(values["report_id"]) > LONGEST_ID:
@@ -97,8 +98,7 @@ def _exam_time(place: str, value: object, zone: ZoneInfo) -> datetime | None:
     if not written:
         return None
     try:
-        # Only year-first dates are safe to read: 01/02/2024 is January in one hospital and February in the next.
-        time = datetime.fromisoformat(re.sub(r"^(\d{4})[/.](\d\d)[/.]", r"\1-\2-", written))
+        time = read_time(written)
     except ValueError:
         raise InputError(f"{place}: write exam_time year first, as 2024-01-31 or 2024-01-31 14:05.") from None
     return time if time.tzinfo else time.replace(tzinfo=zone)

@@ -30,6 +30,15 @@ WITH settled AS (
     FROM outcome
 ),
 
+kept AS (
+    SELECT
+        count(*) FILTER (WHERE label.pe_present) AS pe_positive,
+        count(*) FILTER (WHERE label.dvt_present) AS dvt_positive
+    FROM displaced
+    INNER JOIN vte.machine_label AS label ON displaced.report_id = label.report_id
+    WHERE displaced.kept
+),
+
 seen AS (
     SELECT
         count(*) FILTER (WHERE staged.pe_present) AS pe_positive,
@@ -50,9 +59,9 @@ UPDATE vte.run SET
     withdrawn = run.withdrawn + settled.withdrawn,
     merged = run.merged + settled.merged,
     deferred = run.deferred + settled.deferred,
-    pe_positive = run.pe_positive + seen.pe_positive,
-    dvt_positive = run.dvt_positive + seen.dvt_positive,
+    pe_positive = run.pe_positive + seen.pe_positive + kept.pe_positive,
+    dvt_positive = run.dvt_positive + seen.dvt_positive + kept.dvt_positive,
     disagreements = run.disagreements + seen.disagreements,
     unknown_headings = run.unknown_headings + seen.unknown_headings
-FROM settled, seen
+FROM settled, seen, kept
 WHERE run.run_id = :run_id;

@@ -89,6 +89,13 @@ def test_new_rules_wait_for_a_backfill_which_can_be_previewed(site, new_rules):
     assert site.labels()["slang"] == was
 
 
+def test_a_dry_run_says_that_the_backfill_would_stop(site):
+    site.add_many(3)
+    site.run()
+    site.delete("r1", "r2")
+    assert "would stop" in site.succeed("backfill", "--rules-only", "--dry-run").stderr
+
+
 def test_status_and_a_dry_run_agree_on_what_is_stale(site, new_rules):
     site.add("labelled")
     site.add("rejected", "")

@@ -33,7 +33,7 @@ def test_a_backfill_adds_the_model_and_the_rules_alone_never_take_it_away(site, 
 
     site.edit("a", patient_id="merged", exam_name="CT chest")
     site.edit("b", text=NO_PE)
-    site.backfill()
+    assert site.backfill().pe_positive == 1  # the label that it keeps counts too
     assert site.labels("model_version") == {"a": version, "b": None}
     assert site.labels("patient_id")["a"] == "merged"
 

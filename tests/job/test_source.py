@@ -12,6 +12,7 @@ from jobs.errors import SettingsError
 from jobs.settings import load_settings
 from jobs.source import open_source
 from jobs.source.query import parse_query
+from jobs.source.rows import read_time
 from tests.job.hospital import CORRECTION, NO_PE, PE
 
 AS_WRITTEN = r"""
@@ -118,6 +119,22 @@ def test_times_and_statuses_in_text_columns_are_read_as_in_any_other_database(si
     assert site.run().labelled == 1
 
 
+def test_hl7_times_are_read_and_a_placeholder_year_is_no_date(site):
+    site.query.write_text("SELECT report_id, patient_id, exam_name AS exam_time, text FROM report")
+    for written in ("202402011330", "20240201083000-0500", "9999-12-31 23:59:59"):
+        site.add(written, exam_name=written)
+    site.run()
+    assert set(site.labels("exam_time").values()) == {datetime(2024, 2, 1, 13, 30, tzinfo=UTC), None}
+    assert read_time("20240201083000-0500") == datetime(2024, 2, 1, 13, 30, tzinfo=UTC)
+
+
+def test_an_addendum_of_another_patient_sends_the_report_to_review(site):
+    site.add("a")
+    site.add("note", PE, addendum_to="a", patient_id="p2")
+    site.run()
+    assert site.labels("review_reason") == {"a": "other_patient"}
+
+
 def test_one_stray_byte_in_a_database_with_no_encoding_stops_nothing(site, settings):
     url = make_url(settings.warehouse_url)
     url = url.set(database=f"{url.database}_ascii")
@@ -142,6 +159,7 @@ def test_the_source_cannot_write(site):
         ("SELECT 1; SELECT 2", "more than one statement"),
         ("SELECT 1 /* never", "never closed"),
         ("SELECT * FROM nowhere", '"nowhere" does not exist'),
+        ("SELECT report_id, patient_id, exam_time, text, status AS report_status FROM report", "Name it status"),
         ("SELECT report_id, text FROM report", "lacks patient_id, exam_time"),
         ('SELECT *, text AS "TEXT" FROM report', "two columns named text"),
     ],

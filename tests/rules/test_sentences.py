@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from vte_models.errors import VteError
 from vte_models.rules.vocabulary import Vocabulary
 
 HERE = Path(__file__).parent
@@ -58,6 +59,13 @@ def test_an_addendum_of_its_own_retracts_and_the_finding_says_so(label):
         (0, "retracted", "pulmonary embolus"),
         (1, "absent", "pulmonary embolism"),
     ]
+
+
+def test_a_data_frames_missing_values_are_missing_and_bare_addenda_are_refused(labeller):
+    empty, read = labeller.label([float("nan"), "No PE."], [None, float("nan")], [None, None])
+    assert (empty.reject_reason, read.pe_status) == ("empty_text", "negative")
+    with pytest.raises(VteError, match="a list of addenda"):
+        labeller.label(["No PE."], None, ["Acute PE."])
 
 
 def test_the_last_addendum_stands(label):

@@ -29,6 +29,8 @@ _ENCODED_FILE = re.compile(r"\s*(?:%PDF-|JVBERi0|PK\x03\x04|[A-Za-z0-9+/]{60,}\s
 _HTML_TAG = re.compile(r"</?(?:p|br|div|span|html|body|b|i|u|li|td|tr|h[1-6]|pre|font|strong|em)\b[^<>]{0,500}>", re.I)
 _HTML_ENTITY = re.compile(r"&(?:nbsp|amp|lt|gt|quot|ndash|mdash|#\d+|#x[0-9a-f]+);", re.IGNORECASE)
 _HL7_ESCAPE = re.compile(r"\\(\.(?:br|sp|ce|fi|nf|in|ti|sk) ?[+-]?\d*|X(?:0[AD])+|[FSTREHN])\\|\\r\\n|\\n", re.I)
+# HL7 may join a report's lines with tildes. "~5 mm" is a size, and "~1. " an item of a list.
+_HL7_REPEAT = re.compile(r"~(?! ?\.?\d(?!\d?[.)] ))")
 _HL7_CHARACTERS = {"F": "|", "S": "^", "T": "&", "R": "~", "E": "/", "H": " ", "N": " "}
 _LINE_ENDING = re.compile(r"\r+\n|\n\r(?!\n)|\r")
 _LEADERS = re.compile(
@@ -90,6 +92,8 @@ def without_markup(source: str) -> tuple[str, bool]:
             text = _HL7_ESCAPE.sub(_unescape_hl7, text)
     if ("<" in text and _HTML_TAG.search(text)) or ("&" in text and _HTML_ENTITY.search(text)):
         text, moved = _HtmlText(text).text(), True
+    if "~" in text and "\n" not in text:
+        text = _HL7_REPEAT.sub("\n", text)
     if "\r" in text:
         # Padding keeps every offset, so the commonest cleaning of all needs no map.
         text = _LINE_ENDING.sub(lambda ending: "\n".rjust(len(ending[0])), text)

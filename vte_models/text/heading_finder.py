@@ -9,6 +9,7 @@ Found = tuple[int, int, Heading]  # start, end, and what it is
 
 _LONGEST_LABEL = 70
 _DECORATION = " \t\n*#=_-[]<>|,"
+_LAST_WORD = re.compile(r"\b(?:findings|impression|conclusion) *$")
 _QUALIFIERS = ("final", "ct", "radiological", "diagnostic", "imaging")
 _QUALIFIED = re.compile(r"\b(?:the|an|my|our|no|these|this|of|with|other|\w+(?:al|ic|ar|ve|ry|us|te))\s+$")
 _SIDE_LINE = re.compile(r"\n[ *#=_-]*(?:right|left)\b[a-z ]{0,32}(?=[ *#=_-]*\n)")
@@ -32,7 +33,12 @@ def find_headings(page: Page, headings: Headings) -> list[Found]:
             reach = colon - _LONGEST_LABEL if colon - _LONGEST_LABEL > floor else floor
             start = page.stops.rfind(46, reach, colon) + 1 or reach
             floor = end
-            if not (heading := classify(text[start:colon])):
+            heading = classify(text[start:colon])
+            if found and found[-1][2].opens == "history" and not (heading and heading.opens):
+                last = _LAST_WORD.search(text, start, colon)
+                if last and text.find("\n", found[-1][1], colon) < 0:  # "INDICATION: ? PE FINDINGS:", on one line
+                    start, heading = last.start(), classify(last[0])
+            if not heading:
                 continue
             if heading.name == "a":  # the answer to a question
                 continue
