@@ -104,13 +104,24 @@ def analysts(archive: Archive) -> None:
         time_command(archive, title, "export", "omop", "--schema", "cdm")
 
 
+def review(archive: Archive) -> None:
+    for title, options in (("queue", ()), ("sample of 200", ("--sample", 200))):
+        sheet = archive.files / "review.xlsx"
+        sheet.unlink(missing_ok=True)
+        time_command(archive, f"review export, {title}", "review", "export", "--out", sheet, *options)
+    rows = archive.psql("SELECT DISTINCT review_key || ',negative,negative' FROM vte.review_request")
+    answers = archive.write("answers.csv", "\n".join(["review_key,pe_status,dvt_status", *rows]))
+    time_command(archive, f"review import of {len(rows):,}", "review", "import", answers, "--reviewer", "benchmark")
+    time_command(archive, "evaluate --reviewed", "evaluate", "--reviewed", "--rules-only")
+
+
 def unindexed(archive: Archive) -> None:
     columns = "patient_id, encounter_id, exam_time, exam_name, status, addendum_to, text"
     query = archive.write("unindexed.sql", f"SELECT report_id || '' AS report_id, {columns} FROM vte_source.report")
     backfill(archive, "backfill, no index on report_id", VTE_SOURCE_QUERY=query)
 
 
-PARTS = {part.__name__: part for part in (load, backfill, nights, reading, analysts, unindexed)}
+PARTS = {part.__name__: part for part in (load, backfill, nights, reading, analysts, review, unindexed)}
 
 
 def main(
