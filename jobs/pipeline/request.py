@@ -34,12 +34,14 @@ class Scope:
     timezone: str
     undated: bool  # a window cannot tell that an exam with no time is old, so it takes them
 
-    def condition(self, table: str) -> str:
-        """SQL for whether a row of this table is in scope. It takes `values()` and the table `cohort`."""
+    def condition(self, table: str = "") -> str:
+        """SQL that is true of a row in scope, and can use an index. It takes `values()` and the table `cohort`."""
+        of = f"{table}." if table else ""
+        or_undated = f" OR {of}exam_time IS NULL" if self.undated else ""
         limits = [
-            (self.first_day, f"coalesce({table}.exam_time >= :scope_start, {self.undated})"),
-            (self.last_day, f"{table}.exam_time <= :scope_end"),
-            (self.patients, f"{table}.patient_id IN (SELECT patient_id FROM cohort)"),
+            (self.first_day, f"({of}exam_time >= :scope_start{or_undated})"),
+            (self.last_day, f"{of}exam_time <= :scope_end"),
+            (self.patients, f"{of}patient_id IN (SELECT patient_id FROM cohort)"),
         ]
         return " AND ".join(sql for limit, sql in limits if limit is not None) or "TRUE"
 

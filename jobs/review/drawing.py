@@ -85,7 +85,7 @@ def _check_output(out: Path) -> None:
 def _select(
     connection: Connection, name: str, scope: Scope, exam_types: Sequence[str], **values: Any
 ) -> Sequence[Row[Any]]:
-    pieces = {"in_scope": scope.condition("queue" if name == "queue" else "label")}
+    pieces = {"in_scope": scope.condition()}
     kinds = list(exam_types or get_args(ExamType))
     return execute(connection, f"review/{name}", pieces, exam_types=kinds, **scope.values(), **values).all()
 

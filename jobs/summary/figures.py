@@ -15,11 +15,6 @@ from jobs.warehouse.database import execute
 
 RUNS_SHOWN = 7
 
-# Scope.condition() would hide the dates from the index on exam_time.
-_IN_RANGE = (
-    "exam_time BETWEEN coalesce(:scope_start, timestamptz '-infinity') AND coalesce(:scope_end, timestamptz 'infinity')"
-)
-
 
 @dataclass(frozen=True)
 class Summary:
@@ -49,7 +44,7 @@ def read_summary(connection: Connection, scope: Scope) -> Summary:
     is_narrowed = bool(scope.first_day or scope.last_day)
 
     def rows(name: str, **values: Any) -> Sequence[Row[Any]]:
-        pieces = {"in_range": _IN_RANGE if is_narrowed else "TRUE"}
+        pieces = {"in_range": scope.condition()}
         return execute(connection, f"summary/{name}", pieces, **scope.values(), **values).all()
 
     connection.execute(text("SELECT set_config('TimeZone', :zone, true)"), {"zone": scope.timezone})

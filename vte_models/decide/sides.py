@@ -33,9 +33,9 @@ def side_nearby(clots: list[Mention]) -> str:
 
 def side_before(clot: Mention, analysis: Analysis) -> str:
     """ "The right lower lobe is not perfused. This is embolism." A sentence on any other finding lends no side."""
-    page, floor = clot.sentence.page, clot.sentence.stretch.start
-    end = floor + len(page.lower[floor : clot.sentence.low].rstrip())
-    terms = analysis.matcher.match(page.lower[page.sentence_start(max(end - 1, floor), floor) : end])
+    page = clot.sentence.page
+    low, high = page.sentence_before(clot.sentence.low, clot.sentence.stretch.start)
+    terms = analysis.matcher.match(page.lower[low:high])
     roles = {term.role for term in terms if "infarct" not in term.phrase}
     side = ""
     if roles.isdisjoint(_OF_SOMETHING_ELSE) and not roles.isdisjoint(_IN_LUNG):

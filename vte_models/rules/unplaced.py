@@ -56,10 +56,9 @@ def _places_before(mention: Mention, exam: Exam, matcher: Matcher) -> Where:
     sentence = mention.sentence
     page, floor, low = sentence.page, max(sentence.stretch.start, sentence.low - _LOOK_BACK), sentence.low
     for _ in range(2):
-        end = floor + len(page.lower[floor:low].rstrip())
+        low, end = page.sentence_before(low, floor)
         if end == floor:
             break
-        low = page.sentence_start(end - 1, floor)
         terms = matcher.match(page.lower[low:end])
         places = [term for term in terms if term.kind == "place" or term.role in ("of", "and", "comma", "in")]
         if (where := locate(places, mention.statement.head, exam)).sites:

@@ -41,6 +41,11 @@ class Page:
                 return position + 1
         return floor
 
+    def sentence_before(self, position: int, floor: int) -> tuple[int, int]:
+        """The span of the sentence before the one at `position`. It is empty where none lies after `floor`."""
+        end = floor + len(self.lower[floor:position].rstrip())
+        return self.sentence_start(max(end - 1, floor), floor), end
+
     def sentence_end(self, position: int, ceiling: int) -> int:
         while (position := self.stops.find(46, position, ceiling)) >= 0:
             if self.ends_sentence(position):
